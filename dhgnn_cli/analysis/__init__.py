@@ -1,0 +1,1 @@
+"""Measures of a graph that need no training. No torch."""

@@ -1,0 +1,60 @@
+"""The `dhgnn` program: its commands and the one error handler."""
+
+import importlib
+import importlib.util
+import sys
+from typing import Annotated
+
+import typer
+
+from dhgnn_cli import __version__
+from dhgnn_cli.cli import render
+from dhgnn_cli.errors import UserError
+
+# Each module imports its engine inside `command`, so that --help stays instant.
+COMMANDS = {
+    "fetch": "fetch",
+    "import": "import_tables",
+    "generate": "generate",
+    "list": "listing",
+    "homophily": "homophily",
+    "train": "train",
+    "predict": "predict",
+    "tune": "tune",
+    "ablate": "ablate",
+    "sweep": "sweep",
+    "gates": "gates",
+    "report": "report",
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for name, module in COMMANDS.items():
+    if importlib.util.find_spec(f"dhgnn_cli.cli.{module}"):
+        app.command(name)(importlib.import_module(f"dhgnn_cli.cli.{module}").command)
+
+
+def show_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Learning on directed, heterophilic graphs."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    render.show_log_messages()
+    try:
+        app(arguments, prog_name="dhgnn")
+    except UserError as error:
+        render.error(error)
+        sys.exit(2)
+    except OSError as error:
+        render.error(UserError(str(error), "Check the path, its permissions and the free space."))
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Users' edge and node tables, turned into graphs."""

@@ -1,0 +1,1 @@
+"""DHGNN and the models it is compared with."""

@@ -1,0 +1,73 @@
+"""What the engine asks of a model."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
+
+from torch import Tensor, nn
+
+from dhgnn_cli.models.view import View
+from dhgnn_cli.settings import Settings, Space
+
+
+@dataclass
+class Output:
+    values: Tensor
+    """(nodes, outputs): class logits, or what the shared link decoder scores pairs from."""
+    embedding: Tensor | None = None
+    """The representation before the last layer, where that is not `values` itself."""
+    penalty: Tensor | None = None
+    """The model's own loss terms, already weighted."""
+    branches: tuple[Tensor, ...] = ()
+    """Like `values`, one for each name in `Model.branch_names`."""
+
+
+class Criterion(Protocol):
+    def __call__(self, values: Tensor, head: int = 0, focal: float = 0.0) -> Tensor:
+        """The task's training loss. Head 0 serves `Output.values`, head i + 1 branch i."""
+
+
+class Model(nn.Module):
+    """Subclasses are built as `cls(settings, view, outputs)` and see the graph only in a View.
+
+    The view given to `forward` may differ from the one given at construction (the link task hides
+    edges each epoch; a re-imported graph has new nodes), so operators come from the former.
+    """
+
+    schema: ClassVar[type[Settings]] = Settings
+    space: ClassVar[Space] = {
+        "lr": {"low": 1e-3, "high": 5e-2, "log": True},
+        "weight_decay": {"low": 1e-7, "high": 5e-3, "log": True},
+        "dropout": {"low": 0.0, "high": 0.8, "step": 0.1},
+        "hidden": [32, 64, 128],
+    }
+    revision: ClassVar[int] = 1
+    """Raise it when the mathematics change, so that stored results are not reused."""
+    tasks: ClassVar[tuple[str, ...]] = ("node", "link")
+    costly_view: ClassVar[bool] = False
+    """True if the model derives so much from the graph that edges cannot be hidden per epoch."""
+
+    branch_names: tuple[str, ...] = ()
+    tied_to_graph: bool = False
+    """True if some weights belong to particular nodes, and so fit no other graph."""
+
+    def __init__(self, settings: Any, view: View, outputs: int) -> None:
+        super().__init__()
+        self.settings = settings
+
+    def forward(self, view: View) -> Output:
+        raise NotImplementedError
+
+    def loss(self, output: Output, criterion: Criterion) -> Tensor:
+        loss = criterion(output.values)
+        return loss if output.penalty is None else loss + output.penalty
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        """Each group has `params`, and may have its own `lr` and `weight_decay`."""
+        return [{"params": list(self.parameters())}]
+
+    def prior(self) -> "Model | None":
+        """A part of this model to be trained alone first, under that part's own settings."""
+        return None
+
+    def after_prior(self, view: View) -> None:
+        """Called once, without gradients, when the prior holds its best weights."""

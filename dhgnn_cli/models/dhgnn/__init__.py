@@ -1,0 +1,1 @@
+"""DHGNN: a gated encoder per edge direction, and their fusion."""

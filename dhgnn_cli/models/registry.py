@@ -1,0 +1,55 @@
+"""Which models exist. Names and credits are read from the source, so listing needs no torch."""
+
+import ast
+import importlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dhgnn_cli.errors import UserError, suggest
+
+if TYPE_CHECKING:
+    from dhgnn_cli.models.base import Model
+
+
+@dataclass(frozen=True)
+class About:
+    """A model's file sets `ABOUT = About(...)` with literal keywords, and `MODEL` to its class."""
+
+    title: str
+    family: str
+    citation: str
+
+
+@cache
+def _files() -> dict[str, Path]:
+    here = Path(__file__).parent
+    # A leading underscore marks code that several baselines share.
+    baselines = sorted(here.glob("baselines/[!_]*.py"))
+    return {"dhgnn": here / "dhgnn/model.py"} | {p.stem.replace("_", "-"): p for p in baselines}
+
+
+def model_names() -> list[str]:
+    return list(_files())
+
+
+def canonical_model(name: str) -> str:
+    key = name.strip().lower().replace("_", "-")
+    if key not in _files():
+        raise UserError(f"Unknown model '{name}'.", suggest(key, _files()) or "See `dhgnn list`.")
+    return key
+
+
+@cache
+def about(name: str) -> About:
+    for statement in ast.parse(_files()[canonical_model(name)].read_bytes()).body:
+        match statement:
+            case ast.Assign([ast.Name("ABOUT")], ast.Call(keywords=keywords)):
+                return About(**{str(k.arg): ast.literal_eval(k.value) for k in keywords})
+    raise LookupError(f"The file of model '{name}' sets no ABOUT.")
+
+
+def model_class(name: str) -> "type[Model]":
+    path = _files()[canonical_model(name)]
+    return importlib.import_module(f"{__package__}.{path.parent.name}.{path.stem}").MODEL

@@ -1,0 +1,6 @@
+"""The operations that models are built from: the only place that knows one device from another."""
+
+from dhgnn_cli.ops.dense import Linear, Norm, activate, dropout, linear
+from dhgnn_cli.ops.sparse import SparseMatrix
+
+__all__ = ["Linear", "Norm", "SparseMatrix", "activate", "dropout", "linear"]

@@ -1,0 +1,1 @@
+"""Tuned CPU kernels. Each has a plain twin in `ops.plain`."""

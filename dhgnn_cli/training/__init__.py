@@ -1,0 +1,1 @@
+"""From a recipe, a split and a seed to a run record."""

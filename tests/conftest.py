@@ -1,0 +1,56 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from dhgnn_cli.cli.app import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
+settings.load_profile("seeded")
+
+MIRROR = os.environ.get("DHGNN_MIRROR")
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    """No test touches the user's folders, and only those that ask for it see the mirror."""
+    monkeypatch.setenv("DHGNN_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("DHGNN_RUNS_DIR", str(tmp_path / "runs"))
+    monkeypatch.delenv("DHGNN_MIRROR", raising=False)
+
+
+@pytest.fixture
+def mirror(private_folders, monkeypatch):
+    if not MIRROR:
+        pytest.skip("needs real graphs: set DHGNN_MIRROR")
+    monkeypatch.setenv("DHGNN_MIRROR", MIRROR)
+    return Path(MIRROR)
+
+
+@dataclass
+class Finished:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def dhgnn(capsys):
+    """Run the real command line in this process, and check its exit status."""
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        finished = Finished(stop.value.code or 0, *capsys.readouterr())
+        assert finished.status == status, finished.err
+        return finished
+
+    return run
