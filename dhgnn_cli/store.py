@@ -44,7 +44,7 @@ class RunRecord:
     revision: int
     """Of the model's mathematics."""
     recipe: str
-    """`paper`, `tuned`, `auto`, `default` or a file's stem."""
+    """A shipped name such as `paper`, `tuned` or `auto`; for a file, its stem and `.yaml`."""
     overrides: dict[str, Any]
     """The settings that `--set`, an ablation or a sweep changed in that recipe."""
     settings: dict[str, Any]
@@ -85,7 +85,7 @@ class RunRecord:
 
 @dataclass(frozen=True)
 class Analysis:
-    """The result of `fetch`, `homophily`, `tune`, `ablate`, `sweep` or `gates`."""
+    """The result of `homophily`, `tune`, `ablate`, `sweep` or `gates`."""
 
     kind: str
     name: str
