@@ -1,0 +1,149 @@
+"""Arrays from a file nobody has vouched for, checked and made into the parts of a graph."""
+
+import logging
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from dhgnn_cli.data.graph import UNLABELLED, Features, adjacency_from_edges, compact_features
+
+log = logging.getLogger(__name__)
+
+MAX_BYTES = 32 << 30
+MAX_FEATURES = 10_000_000
+MAX_CLASSES = 10_000
+
+
+def require(condition: Any, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)
+
+
+def within_limit(size: float) -> None:
+    require(
+        size <= MAX_BYTES,
+        f"its arrays take {size / 2**30:,.0f} GiB, over the limit of {MAX_BYTES >> 30} GiB",
+    )
+
+
+def vector(array: np.ndarray, what: str) -> np.ndarray:
+    """MATLAB has no vectors, so one row or one column passes too."""
+    flat = array.ndim == 1 or (array.ndim == 2 and 1 in array.shape)
+    require(flat, f"{what} must be one value per node, not of shape {array.shape}")
+    return array.reshape(-1)
+
+
+def integers(array: np.ndarray, what: str) -> np.ndarray:
+    whole = array.dtype.kind in "biuf" and (
+        array.dtype.kind != "f" or (np.isfinite(array).all() and (array == np.rint(array)).all())
+    )
+    require(whole, f"{what} must be whole numbers")
+    require(array.size == 0 or int(array.max()) < 2**63, f"{what} are too large")
+    return array.astype(np.int64, copy=False)
+
+
+def labels(values: np.ndarray, names: np.ndarray | None) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Class indices and class names. Without `names`, each distinct value is a class."""
+    values = vector(values, "labels")
+    require(len(values), "it has no nodes")
+    if values.dtype.kind == "U":
+        known, names = values != "", None
+    else:
+        values = integers(values, "labels")
+        require(values.min() >= UNLABELLED, "labels must be 0 or more, or -1 for no label")
+        known = values != UNLABELLED
+    if names is None:
+        names, indices = np.unique(values[known], return_inverse=True)
+        values = np.full(len(values), UNLABELLED, np.int64)
+        values[known] = indices
+    require(values.max() < names.size, f"label {values.max()} has no entry in class_names")
+    require(
+        names.size <= MAX_CLASSES,
+        f"it has {names.size:,} classes, over the limit of {MAX_CLASSES:,}",
+    )
+    class_names = tuple(names.reshape(-1).astype(str).tolist())
+    require(len(set(class_names)) == len(class_names), "class_names holds a name twice")
+    return values, class_names
+
+
+def features(matrix: Any, nodes: int) -> Features:
+    require(
+        matrix.ndim == 2 and matrix.shape[0] == nodes and matrix.shape[1] > 0,
+        f"features have shape {matrix.shape}, but {nodes:,} labels need one row each",
+    )
+    require(
+        matrix.shape[1] <= MAX_FEATURES,
+        f"it has {matrix.shape[1]:,} features, over the limit of {MAX_FEATURES:,}",
+    )
+    _check_numbers(matrix, "features")
+    with np.errstate(over="ignore"):
+        compact = compact_features(matrix)
+    values = compact if isinstance(compact, np.ndarray) else compact.data
+    # The extremes show any NaN or infinity without a second array of this size.
+    extremes = [values.min(initial=0), values.max(initial=0)]
+    require(np.isfinite(extremes).all(), "features hold NaN, infinity or a value beyond float32")
+    return compact
+
+
+def edge_ends(pairs: np.ndarray, what: str, axis: int) -> tuple[np.ndarray, np.ndarray]:
+    """Sources and targets, from an array that has length two along `axis`."""
+    wanted = "(edges, 2)" if axis else "(2, edges)"
+    require(
+        pairs.ndim == 2 and pairs.shape[axis] == 2,
+        f"{what} must have shape {wanted}, not {pairs.shape}",
+    )
+    source, target = np.moveaxis(integers(pairs, what), axis, 0)
+    return source, target
+
+
+def matrix_ends(matrix: Any, nodes: int) -> tuple[np.ndarray, np.ndarray]:
+    require(
+        matrix.shape == (nodes, nodes),
+        f"the adjacency has shape {matrix.shape}, but there are {nodes:,} labels",
+    )
+    _check_numbers(matrix, "the adjacency")
+    entries = sp.coo_array(matrix)
+    require(np.isfinite(entries.data).all(), "the adjacency holds NaN or infinity")
+    if not np.isin(entries.data, (0, 1)).all():
+        log.info("The file's edge weights are ignored: every non-zero entry is one edge.")
+    source, target = entries.nonzero()
+    return source, target
+
+
+def adjacency(ends: tuple[np.ndarray, np.ndarray], nodes: int) -> sp.csr_array:
+    for end in ends:
+        for extreme in (end.min(initial=0), end.max(initial=0)):
+            require(
+                0 <= extreme < nodes,
+                f"an edge names node {extreme}, but nodes are numbered from 0 to {nodes - 1}",
+            )
+    return adjacency_from_edges(*ends, nodes)
+
+
+def masks(parts: dict[str, np.ndarray], labelled: np.ndarray) -> np.ndarray:
+    """(splits, 3, nodes) from the training, validation and test masks, less unlabelled nodes."""
+    rows = [np.atleast_2d(part) for part in parts.values()]
+    for key, part in zip(parts, rows, strict=True):
+        require(
+            len(part) and part.shape == (len(rows[0]), len(labelled)),
+            f"{key} has shape {part.shape}, but every mask must be (splits, {len(labelled)})",
+        )
+        binary = part.dtype.kind in "biuf" and ((part == 0) | (part == 1)).all()
+        require(binary, f"{key} must hold true or false for each node, not node numbers")
+    stacked = np.stack(rows, axis=1).astype(bool) & labelled
+    for index, split in enumerate(stacked):
+        shared = split.sum(axis=0) > 1
+        require(not shared.any(), f"the masks of split {index} overlap at node {shared.argmax()}")
+        for key, part in zip(parts, split, strict=True):
+            require(part.any(), f"{key} holds no labelled node in split {index}")
+    return stacked
+
+
+def _check_numbers(matrix: Any, what: str) -> None:
+    require(matrix.dtype.kind in "biuf", f"{what} must hold real numbers, not {matrix.dtype}")
+    if sp.issparse(matrix):
+        try:
+            matrix.check_format(full_check=True)
+        except ValueError as error:
+            raise ValueError(f"the sparse indices of {what} are invalid ({error})") from error
