@@ -1,0 +1,124 @@
+"""Everything that `dhgnn homophily` reports about a graph, as one JSON document."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from dhgnn_cli.analysis import homophily
+from dhgnn_cli.analysis.hops import (
+    NodeRatios,
+    Row,
+    both_ways,
+    directed_links,
+    distance_ratios,
+    mean_row,
+    walk_ratios,
+)
+from dhgnn_cli.analysis.similarity import Similarity
+from dhgnn_cli.analysis.verdict import verdict
+from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.data.operators import oriented
+
+log = logging.getLogger(__name__)
+
+MOST_MATRIX_CLASSES = 256
+
+
+@dataclass
+class Profile:
+    graph: Graph
+    result: dict[str, Any]
+    per_node: dict[str, NodeRatios]
+    """By the start of the columns' names."""
+
+    def columns(self) -> dict[str, np.ndarray]:
+        """A row per node: its id, its class and its own ratios, NaN where it has none."""
+        graph = self.graph
+        columns = {
+            "id": np.arange(graph.nodes) if graph.ids is None else graph.ids,
+            # UNLABELLED indexes the last name.
+            "class": np.array([*graph.class_names, ""], dtype=object)[graph.labels],
+        }
+        for name, ratios in self.per_node.items():
+            for hop, values in enumerate(ratios.values, 1):
+                columns[f"{name}_{hop}"] = column = np.full(graph.nodes, np.nan, np.float32)
+                column[ratios.nodes] = values
+        return columns
+
+
+def profile(
+    graph: Graph, hops: int, *, sources: int | None = None, seed: int = 0, features: bool = False
+) -> Profile:
+    """Feature similarity is measured if `features` asks for it or the labels say nothing."""
+    measures = homophily.measures(graph)
+    result = {
+        "dataset": graph.name,
+        "nodes": graph.nodes,
+        "edges": graph.edges,
+        "directed": graph.directed,
+        "measures": measures,
+        "reciprocity": homophily.reciprocity(graph.adjacency),
+        "classes": list(graph.class_names),
+        **_matrices(graph, measures["edge"] is not None),
+    }
+    links = directed_links(graph)
+    by_distance = {
+        name: distance_ratios(edges, graph.labels, hops, sources, seed)
+        for name, edges in links.items()
+    }
+    by_walk = {name: walk_ratios(edges, graph.labels, hops) for name, edges in links.items()}
+    result |= _rows(by_distance)
+    result["walk"] = _rows(by_walk)
+    result["sampled"] = {
+        name: {"sources": len(ratios.nodes), "share": ratios.share, "seed": seed}
+        for name, ratios in by_distance.items()
+        if ratios.share < 1
+    }
+    per_node = by_distance | {f"walk_{name}": ratios for name, ratios in by_walk.items()}
+    result["feature_similarity"] = None
+    if features or measures["adjusted"] is None:
+        result["feature_similarity"], nearest = _similarity(graph, links, hops, seed)
+        per_node |= nearest
+    result["summary"] = verdict(result)
+    result |= {"statistics": graph.statistics(), "data_hash": graph.hash}
+    return Profile(graph, result, per_node)
+
+
+def _rows(ratios: dict[str, NodeRatios]) -> dict[str, list[Row]]:
+    return both_ways({name: found.rows() for name, found in ratios.items()})
+
+
+def _matrices(graph: Graph, labelled: bool) -> dict[str, Any]:
+    classes = len(graph.class_names)
+    if classes > MOST_MATRIX_CLASSES:
+        log.info(f"Class matrices are left out above {MOST_MATRIX_CLASSES} classes.")
+    if classes > MOST_MATRIX_CLASSES or not labelled:
+        return {"class_matrix": None, "class_matrix_by_row": None}
+    directed = undirected = homophily.class_matrix(graph.adjacency, graph.labels, classes)
+    if graph.directed:
+        symmetric = oriented(graph.adjacency, "undirected")
+        undirected = homophily.class_matrix(symmetric, graph.labels, classes)
+    shares = {"directed": directed, "undirected": undirected}
+    return {
+        "class_matrix": {name: matrix.tolist() for name, matrix in shares.items()},
+        "class_matrix_by_row": {
+            name: homophily.by_row(matrix).tolist() for name, matrix in shares.items()
+        },
+    }
+
+
+def _similarity(
+    graph: Graph, links: dict[str, sp.csr_array], hops: int, seed: int
+) -> tuple[dict[str, Any] | None, dict[str, NodeRatios]]:
+    similarity = Similarity(graph.features)
+    if (chance := similarity.of_random_pairs()) is None:
+        return None, {}
+    rows, per_node = {}, {}
+    for name, edges in links.items():
+        nearest = similarity.of_neighbours(edges)
+        rows[name] = [mean_row(1, nearest), *similarity.of_walks(edges, hops, seed)]
+        per_node[f"similarity_{name}"] = NodeRatios(np.arange(graph.nodes), nearest[None])
+    return {"random_pairs": chance, **both_ways(rows)}, per_node

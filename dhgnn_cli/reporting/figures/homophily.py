@@ -1,0 +1,99 @@
+"""Homophily by hop (the paper's Fig. 1) above the class-connection matrices (its Fig. 2)."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from dhgnn_cli.reporting.figures.style import BACKWARD, FORWARD, new_figure
+
+MOST_CLASSES_NUMBERED = 7
+MOST_CLASSES_NAMED = 24
+LONGEST_NAME = 14
+
+
+def figure(result: dict[str, Any]) -> Figure:
+    curves = []
+    if result["measures"]["edge"] is not None:
+        curves.append((result, "Exact distance", "Mean homophily ratio"))
+        curves.append((result["walk"], "Random walk", "Mean homophily ratio"))
+    if similarity := result["feature_similarity"]:
+        curves.append((similarity, "Features, random walk", "Mean cosine similarity"))
+    heights = [2.6, 3.1] if result["class_matrix"] else [2.8]
+    page = new_figure(7 if len(curves) > 1 else 4.5, sum(heights))
+    page.suptitle(f"Homophily of {result['dataset']}")
+    if not curves:
+        page.text(0.5, 0.5, "No labels or features to compare", ha="center")
+        return page
+    top, *bottom = page.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
+    panels = top.subplots(1, len(curves), squeeze=False)[0]
+    for axes, (rows, title, measure) in zip(panels, curves, strict=True):
+        _draw_hops(axes, rows, result["directed"])
+        axes.set(title=title, xlabel="Hop", ylabel=measure)
+    if len(curves) > 1:
+        panels[1].sharey(panels[0])
+        panels[0].autoscale(axis="y")
+    if result["directed"]:
+        panels[0].legend()
+    if similarity:
+        chance = similarity["random_pairs"]
+        panels[-1].axhline(chance, color="0.4", linestyle=":", label="Random pairs")
+        panels[-1].legend()
+    if bottom:
+        _draw_matrices(bottom[0], result)
+    return page
+
+
+def _draw_hops(axes: Axes, rows: dict[str, Any], directed: bool) -> None:
+    lines = [("forward", FORWARD, "o-"), ("backward", BACKWARD, "s--")]
+    for direction, colour, style in lines if directed else lines[:1]:
+        hops = [row["hop"] for row in rows[direction]]
+        ratios = np.array([row["ratio"] for row in rows[direction]], dtype=float)
+        label = direction.capitalize() if directed else "Neighbours"
+        axes.plot(hops, ratios, style, color=colour, label=label)
+        for row in rows[direction]:
+            if row["interval"]:
+                axes.plot([row["hop"]] * 2, row["interval"], "_-", color=colour, linewidth=0.8)
+    axes.set_xlim(0.7, len(rows["forward"]) + 0.3)
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+    axes.locator_params(axis="y", nbins=5)
+    axes.grid(axis="y")
+
+
+def _draw_matrices(part: Any, result: dict[str, Any]) -> None:
+    by_row = result["show_by_row"]
+    stored = result["class_matrix_by_row" if by_row else "class_matrix"]
+    kinds = ["directed", "undirected"] if result["directed"] else ["undirected"]
+    percents = 100 * np.array([stored[kind] for kind in kinds])
+    panels = part.subplots(1, len(kinds), squeeze=False)[0]
+    for axes, kind, matrix in zip(panels, kinds, percents, strict=True):
+        # One scale for both, or the loss of asymmetry could not be seen.
+        image = axes.imshow(matrix, cmap="Blues", vmin=0, vmax=percents.max(), interpolation="none")
+        axes.set(title=kind.capitalize(), xlabel="Class of target", ylabel="Class of source")
+        axes.spines[:].set_visible(False)
+        _name_classes(axes, result["classes"])
+        if len(matrix) <= MOST_CLASSES_NUMBERED:
+            for (row, column), value in np.ndenumerate(matrix):
+                colour = "white" if value > 0.6 * percents.max() else "black"
+                look = {"ha": "center", "va": "center", "size": 7, "in_layout": False}
+                axes.text(column, row, f"{value:.1f}", color=colour, **look)
+    label = "% of the source class's edges" if by_row else "% of all edges"
+    part.colorbar(image, ax=panels, label=label, shrink=0.85)
+
+
+def _name_classes(axes: Axes, classes: list[str]) -> None:
+    places = range(0, len(classes), -(-len(classes) // MOST_CLASSES_NAMED))
+    names = [_shortened(classes[place]) for place in places]
+    size = 8 if len(names) <= 12 else 6
+    crowded = max(map(len, names)) * len(names) > 24
+    axes.set_xticks(places, names, size=size, rotation=90 if crowded else 0)
+    axes.set_yticks(places, names, size=size)
+    axes.tick_params(length=0)
+
+
+def _shortened(name: str) -> str:
+    """Cut in the middle, since long names tend to share their start or their end."""
+    half = LONGEST_NAME // 2
+    return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
