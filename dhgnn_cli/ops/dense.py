@@ -1,20 +1,33 @@
-"""Linear layers, activations, norms and dropout."""
+"""Operations on dense states, each served by a tuned kernel or by its plain twin."""
 
 from typing import Literal, TypeVar
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
+from dhgnn_cli.ops import plain
+from dhgnn_cli.ops.cpu.activation import ActivateFunction
+from dhgnn_cli.ops.cpu.combine import CombineFunction
+from dhgnn_cli.ops.cpu.gated import GatedUpdateFunction
+from dhgnn_cli.ops.cpu.product import LinearFunction
+from dhgnn_cli.ops.cpu.sparse import PairProductsFunction
+from dhgnn_cli.ops.runtime import is_tuned
 from dhgnn_cli.ops.sparse import SparseMatrix
 
 NormKind = Literal["none", "layer", "unit"]
 Matrix = TypeVar("Matrix", bound=Tensor | SparseMatrix)
 
 
+def _as_rows(x: Tensor) -> Tensor:
+    return x if x.dim() == 2 else x.reshape(-1, x.shape[-1])
+
+
 def linear(x: Tensor | SparseMatrix, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """x @ weight + bias, with `weight` of shape (inputs, outputs)."""
-    return x @ weight if bias is None else x @ weight + bias
+    if isinstance(x, SparseMatrix):
+        return x @ weight if bias is None else x @ weight + bias
+    out = (LinearFunction.apply if is_tuned(x) else plain.linear)(_as_rows(x), weight, bias)
+    return out if x.dim() == 2 else out.view(*x.shape[:-1], weight.shape[1])
 
 
 class Linear(nn.Module):
@@ -44,12 +57,12 @@ def activate(
     x: Tensor, *, relu: bool = False, norm: Norm | None = None, rate: float = 0.0
 ) -> Tensor:
     """ReLU, then the norm, then dropout, in one pass. Pass rate 0 outside training."""
-    x = x.relu() if relu else x
-    if norm is not None and norm.kind == "layer":
-        x = F.layer_norm(x, x.shape[-1:], norm.scale, norm.shift)
-    elif norm is not None and norm.kind == "unit":
-        x = x * (x.square().sum(-1, keepdim=True) + 1e-12).rsqrt()
-    return F.dropout(x, rate)
+    weights = ("none", None, None) if norm is None else (norm.kind, norm.scale, norm.shift)
+    if not relu and not rate and weights[0] == "none":
+        return x
+    apply = ActivateFunction.apply if is_tuned(x) else plain.activate
+    out = apply(_as_rows(x), relu, *weights, rate)
+    return out if x.dim() == 2 else out.view(x.shape)
 
 
 def dropout(x: Matrix, rate: float, training: bool) -> Matrix:
@@ -57,4 +70,32 @@ def dropout(x: Matrix, rate: float, training: bool) -> Matrix:
         return x
     if isinstance(x, SparseMatrix):
         return x.with_values(dropout(x.values, rate, True))  # type: ignore[return-value]
-    return activate(x, rate=rate)  # type: ignore[return-value, arg-type]
+    # Dropout has no notion of rows, and a narrow row would waste most of a vector.
+    if x.dim() > 1 and x.shape[-1] < 16:
+        return activate(x.flatten(), rate=rate).view(x.shape)  # type: ignore[return-value]
+    return activate(x, rate=rate)  # type: ignore[return-value]
+
+
+def gated_update(
+    h: Tensor, message: Tensor, previous: Tensor, weights: Tensor, norm: Norm, rate: float
+) -> tuple[Tensor, Tensor]:
+    """See `plain.gated_update`."""
+    arguments = (h, message, previous, weights, norm.kind, norm.scale, norm.shift, rate)
+    if is_tuned(h):
+        return GatedUpdateFunction.apply(*arguments, torch.is_grad_enabled())
+    return plain.gated_update(*arguments)
+
+
+def maximum(first: Tensor, second: Tensor) -> Tensor:
+    """Element-wise; at a tie the gradient goes to `first`."""
+    return (CombineFunction.apply if is_tuned(first) else plain.combine)(first, second, None)
+
+
+def blend(first: Tensor, second: Tensor, share: Tensor) -> Tensor:
+    """first + share · (second − first), with one share per channel."""
+    return (CombineFunction.apply if is_tuned(first) else plain.combine)(first, second, share)
+
+
+def pair_products(roles: Tensor, pairs: Tensor) -> Tensor:
+    """For each (source, target): the first half of the source's row ⊙ the target's second half."""
+    return (PairProductsFunction.apply if is_tuned(roles) else plain.pair_products)(roles, pairs)

@@ -9,6 +9,10 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from dhgnn_cli.ops import plain
+from dhgnn_cli.ops.cpu import sparse as tuned
+from dhgnn_cli.ops.runtime import is_tuned
+
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
@@ -20,7 +24,24 @@ class Pattern:
 
     @cached_property
     def rows(self) -> Tensor:
-        return torch.repeat_interleave(self.starts.diff())
+        return torch.repeat_interleave(self.starts.diff(), output_size=len(self.columns))
+
+    @cached_property
+    def transposed(self) -> tuple["Pattern", Tensor]:
+        """The transpose's pattern, and which of these entries each of its entries is."""
+        numbers = np.arange(len(self.columns), dtype=np.int32)
+        arrays = (numbers, self.columns.cpu().numpy(), self.starts.cpu().numpy())
+        turned = sp.csr_array(arrays, shape=self.shape).T.tocsr()
+        device = self.starts.device
+        return Pattern.from_scipy(turned, device), torch.as_tensor(turned.data, device=device)
+
+    @classmethod
+    def from_scipy(cls, matrix: sp.csr_array, device: torch.device | str) -> "Pattern":
+        starts, columns = (
+            torch.as_tensor(index, dtype=torch.int32, device=device).contiguous()
+            for index in (matrix.indptr, matrix.indices)
+        )
+        return cls(starts, columns, matrix.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +52,13 @@ class SparseMatrix:
     @classmethod
     def from_scipy(cls, matrix: Any, device: torch.device | str = "cpu") -> "SparseMatrix":
         matrix = sp.csr_array(matrix)
-        starts, columns = (
-            torch.as_tensor(index.astype(np.int32), device=device)
-            for index in (matrix.indptr, matrix.indices)
-        )
-        values = torch.as_tensor(matrix.data.astype(np.float32), device=device)
-        return cls(Pattern(starts, columns, matrix.shape), values)
+        values = torch.as_tensor(matrix.data, dtype=torch.float32, device=device)
+        return cls(Pattern.from_scipy(matrix, device), values)
+
+    @cached_property
+    def T(self) -> "SparseMatrix":
+        pattern, order = self.pattern.transposed
+        return SparseMatrix(pattern, self.values.index_select(0, order))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -57,12 +79,17 @@ class SparseMatrix:
         return SparseMatrix(self.pattern, values)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        terms = dense.index_select(0, self.columns) * self.values[:, None]
-        return dense.new_zeros(self.shape[0], dense.shape[1]).index_add(0, self.rows, terms)
+        if dense.dim() != 2 or len(dense) != self.shape[1]:
+            raise ValueError(f"Cannot multiply {self.shape} by {tuple(dense.shape)}.")
+        return _Product.apply(self, self.values.to(dense.dtype), dense)
 
     def pair_dots(self, left: Tensor, right: Tensor) -> Tensor:
         """left[i] · right[j] for each entry (i, j), without an entries × width array."""
-        return (left.index_select(0, self.rows) * right.index_select(0, self.columns)).sum(1)
+        if (len(left), len(right)) != self.shape or left.shape[1] != right.shape[1]:
+            raise ValueError(
+                f"{tuple(left.shape)} and {tuple(right.shape)} do not fit {self.shape}."
+            )
+        return _PairDots.apply(self.pattern, left, right)
 
     def row_softmax(self, scores: Tensor) -> Tensor:
         """A softmax over each row's entries; `scores` is (entries,) or (entries, heads)."""
@@ -72,3 +99,33 @@ class SparseMatrix:
         top = blank.scatter_reduce(0, index, scores.detach(), "amax", include_self=False)
         weights = (scores - top.index_select(0, rows)).exp()
         return weights / blank.index_add(0, rows, weights).index_select(0, rows)
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, matrix: SparseMatrix, values: Tensor, dense: Tensor) -> Tensor:
+        ctx.matrix = matrix
+        ctx.save_for_backward(dense if values.requires_grad else None)
+        multiply = (tuned if is_tuned(dense) else plain).sparse_product
+        return multiply(matrix.pattern.starts, matrix.columns, values, dense)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        _, for_values, for_dense = ctx.needs_input_grad
+        d_values = ctx.matrix.pair_dots(grad, ctx.saved_tensors[0]) if for_values else None
+        return None, d_values, ctx.matrix.T @ grad if for_dense else None
+
+
+class _PairDots(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
+        ctx.pattern = pattern
+        ctx.save_for_backward(left, right)
+        sample = (tuned if is_tuned(left) else plain).sampled_product
+        return sample(pattern.starts, pattern.columns, left, right)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        (left, right), slopes = ctx.saved_tensors, SparseMatrix(ctx.pattern, grad)
+        _, for_left, for_right = ctx.needs_input_grad
+        return None, slopes @ right if for_left else None, slopes.T @ left if for_right else None

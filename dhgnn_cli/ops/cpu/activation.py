@@ -1,0 +1,193 @@
+"""ReLU, a row norm and dropout in one pass over each row."""
+
+import math
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from dhgnn_cli.ops.cpu.launch import BLOCK, Floats, helper, kernel, parts_for
+from dhgnn_cli.ops.cpu.simd import (
+    LANES,
+    head,
+    load,
+    maximum,
+    splat,
+    store,
+    thinned,
+    total,
+    where_positive,
+)
+from dhgnn_cli.ops.plain import LAYER_EPSILON, UNIT_EPSILON
+
+NONE, LAYER, UNIT = range(3)
+
+
+class Finish(NamedTuple):
+    """What is done to a row last: the norm, then dropout."""
+
+    width: int
+    norm: int
+    scale: Floats
+    shift: Floats
+    seed: int
+    threshold: int
+    boost: float
+
+
+def plan_finish(
+    width: int, norm: str, scale: Tensor | None, shift: Tensor | None, rate: float
+) -> Finish:
+    seed = int(torch.randint(2**62, ())) if rate else 0
+    kind = {"none": NONE, "layer": LAYER, "unit": UNIT}[norm]
+    return Finish(width, kind, scale, shift, seed, int(rate * 2**32), 1 / (1 - rate))
+
+
+@helper
+def _centre_and_factor(x: Floats, width: int, norm: int) -> tuple[float, float]:
+    if norm == NONE:
+        return 0.0, 1.0
+    centre = 0.0
+    if norm == LAYER:
+        sums = splat(0)
+        for j in range(0, width, LANES):
+            sums += load(x + j, width - j)
+        centre = total(sums) * (1 / width)
+    squares = splat(0)
+    for j in range(0, width, LANES):
+        deviation = head(load(x + j, width - j) - centre, width - j, 0)
+        squares += deviation * deviation
+    if norm == LAYER:
+        return centre, 1 / math.sqrt(total(squares) * (1 / width) + LAYER_EPSILON)
+    return centre, 1 / math.sqrt(total(squares) + UNIT_EPSILON)
+
+
+@helper
+def finish_rows(f: Finish, x: Floats, out: Floats, top: int, rows: int) -> None:
+    """`x` and `out` point at row `top`, and may be the same."""
+    width = f.width
+    for row in range(rows):
+        at = row * width
+        centre, factor = _centre_and_factor(x + at, width, f.norm)
+        for j in range(0, width, LANES):
+            count = width - j
+            value = (load(x + (at + j), count) - centre) * factor
+            if f.norm == LAYER:
+                value = value * load(f.scale + j, count) + load(f.shift + j, count)
+            if f.threshold:
+                value = thinned(value * f.boost, top * width + at + j, f.seed, f.threshold)
+            store(out + (at + j), count, value)
+
+
+@helper
+def unfinish_rows(
+    f: Finish, x: Floats, grad: Floats, d_x: Floats, d_norm: Floats, top: int, rows: int
+) -> None:
+    """The gradient of `finish_rows`. Adds the scale's and then the shift's to `d_norm`."""
+    width = f.width
+    for row in range(rows):
+        at = row * width
+        centre, factor = _centre_and_factor(x + at, width, f.norm)
+        sums = along = splat(0)
+        for j in range(0, width, LANES):
+            count = width - j
+            slope = load(grad + (at + j), count)
+            if f.threshold:
+                slope = thinned(slope * f.boost, top * width + at + j, f.seed, f.threshold)
+            normed = (load(x + (at + j), count) - centre) * factor
+            if f.norm == LAYER:
+                store(d_norm + j, count, load(d_norm + j, count) + slope * normed)
+                store(d_norm + (width + j), count, load(d_norm + (width + j), count) + slope)
+                slope = slope * load(f.scale + j, count)
+            sums += slope
+            along += slope * normed
+            store(d_x + (at + j), count, slope)
+        if f.norm == NONE:
+            continue
+        level = total(sums) * (1 / width) if f.norm == LAYER else 0.0
+        tilt = total(along) * factor * (1 / width if f.norm == LAYER else 1.0)
+        for j in range(0, width, LANES):
+            count = width - j
+            slope = load(d_x + (at + j), count) - level
+            slope = slope - (load(x + (at + j), count) - centre) * tilt
+            store(d_x + (at + j), count, slope * factor)
+
+
+@helper
+def rectify(x: Floats, out: Floats, size: int) -> None:
+    for j in range(0, size, LANES):
+        store(out + j, size - j, maximum(load(x + j, size - j), 0))
+
+
+@helper
+def unrectify(grad: Floats, x: Floats, size: int) -> None:
+    for j in range(0, size, LANES):
+        store(grad + j, size - j, where_positive(load(grad + j, size - j), load(x + j, size - j)))
+
+
+class Activation(NamedTuple):
+    rows: int
+    relu: bool
+    finish: Finish
+    x: Floats
+    out: Floats
+    grad: Floats
+    scratch: Floats
+    """Per part: the norm's gradient (two rows), then a block."""
+
+
+@kernel(Activation)
+def _forward(arguments: Any, part: int, parts: int) -> None:
+    a = arguments[0]
+    width = a.finish.width
+    for top in range(part * BLOCK, a.rows, parts * BLOCK):
+        rows, x, out = min(BLOCK, a.rows - top), a.x + top * width, a.out + top * width
+        if a.relu:
+            rectify(x, out, rows * width)
+        finish_rows(a.finish, out if a.relu else x, out, top, rows)
+
+
+@kernel(Activation)
+def _backward(arguments: Any, part: int, parts: int) -> None:
+    a = arguments[0]
+    width = a.finish.width
+    d_norm = a.scratch + part * (2 + BLOCK) * width
+    rectified = d_norm + 2 * width
+    for top in range(part * BLOCK, a.rows, parts * BLOCK):
+        rows, at = min(BLOCK, a.rows - top), top * width
+        if a.relu:
+            rectify(a.x + at, rectified, rows * width)
+        x = rectified if a.relu else a.x + at
+        unfinish_rows(a.finish, x, a.grad + at, a.out + at, d_norm, top, rows)
+        if a.relu:
+            unrectify(a.out + at, x, rows * width)
+
+
+class ActivateFunction(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any,
+        x: Tensor,
+        relu: bool,
+        norm: str,
+        scale: Tensor | None,
+        shift: Tensor | None,
+        rate: float,
+    ) -> Tensor:
+        x = x.contiguous()
+        out = torch.empty_like(x)
+        ctx.relu, ctx.finish = relu, plan_finish(x.shape[1], norm, scale, shift, rate)
+        ctx.save_for_backward(x)
+        _forward(Activation(len(x), relu, ctx.finish, x, out, None, None), parts_for(len(x)))
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        (x,) = ctx.saved_tensors
+        parts, d_x = parts_for(len(x)), torch.empty_like(x)
+        scratch = x.new_zeros(parts, 2 + min(BLOCK, len(x)), x.shape[1])
+        _backward(
+            Activation(len(x), ctx.relu, ctx.finish, x, d_x, grad.contiguous(), scratch), parts
+        )
+        d_norm = scratch[:, :2].sum(0) if ctx.finish.norm == LAYER else (None, None)
+        return d_x, None, None, *d_norm, None

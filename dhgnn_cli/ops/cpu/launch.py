@@ -1,0 +1,159 @@
+"""Compiling kernels on first use, keeping them on disk, and running them on every thread.
+
+A kernel is `function(arguments, part, parts)`: `arguments[0]` is a NamedTuple of pointers and
+numbers, and the kernel does its `part` of the work. One compiled loop starts them all, because
+numba's parallel transform would otherwise triple each kernel's compile time.
+"""
+
+import ctypes
+import hashlib
+import logging
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import numba
+import numpy as np
+import platformdirs
+import torch
+from llvmlite import ir
+from numba import types
+from numba.core import event
+from numba.extending import intrinsic
+from torch import Tensor
+
+Floats: TypeAlias = Annotated[Any, "float32"]
+"""A contiguous tensor, or None, outside a kernel; a pointer inside."""
+Indices: TypeAlias = Annotated[Any, "int32"]
+
+BLOCK = 96
+"""Rows handled together: a multiple of the product's tile that keeps a layer's block in L2."""
+
+_SCALARS = {int: types.int64, bool: types.int64, float: types.float64}
+_POINTERS = {Floats: types.CPointer(types.float32), Indices: types.CPointer(types.int32)}
+_OPTIONS = {"error_model": "numpy"}
+
+helper: Any = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+"""Decorates a function that only kernels call."""
+
+
+class _Announcement(event.Listener):
+    made = False
+
+    def on_start(self, _: Any) -> None:
+        if not _Announcement.made:
+            _Announcement.made = True
+            logging.getLogger(__name__).info("Compiling kernels for this processor (only once)…")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+@cache
+def _cache_folder() -> str:
+    # Numba notices a change in a kernel's own file, but not in the helpers that it calls.
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    root = numba.config.CACHE_DIR or platformdirs.user_cache_path("dhgnn") / "kernels"
+    return str(Path(root) / hashlib.sha256(sources).hexdigest()[:16])
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
+    try:
+        with event.install_listener("numba:compile", _Announcement()):
+            yield
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+@intrinsic
+def _call(_: Any, function: Any, arguments: Any, part: Any, parts: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [values[1].type] * 3)
+        builder.call(builder.inttoptr(values[0], kind.as_pointer()), values[1:])
+
+    return types.void(*[types.int64] * 4), generate
+
+
+def _on_every_thread(function: int, arguments: Any, parts: int) -> None:
+    address = arguments.ctypes.data
+    for part in numba.prange(parts):
+        _call(function, address, part, parts)
+
+
+@cache
+def _parallel_loop() -> Any:
+    # OpenMP is torch's pool too; two pools would spin against each other.
+    numba.config.THREADING_LAYER_PRIORITY = ["omp", "tbb", "workqueue"]
+    threads = torch.get_num_threads()
+    signature = types.void(
+        types.int64, types.Array(types.uint8, 1, "C", readonly=True), types.int64
+    )
+    with _compiling():
+        loop = numba.njit(signature, parallel=True, cache=True)(_on_every_thread)
+    torch.set_num_threads(threads)  # Starting numba's pool resets OpenMP's count.
+    return loop
+
+
+def _numba_type(annotation: Any) -> Any:
+    if known := _SCALARS.get(annotation) or _POINTERS.get(annotation):
+        return known
+    members = [_numba_type(member) for member in annotation.__annotations__.values()]
+    return types.NamedTuple(members, annotation)
+
+
+def _flatten(arguments: Any) -> Iterator[int | float]:
+    for value in arguments:
+        if isinstance(value, Tensor):
+            if not value.is_contiguous() or value.element_size() != 4:
+                raise TypeError("A kernel takes contiguous 32-bit tensors.")
+            yield value.data_ptr()
+        elif isinstance(value, tuple):
+            yield from _flatten(value)
+        else:
+            yield value or 0
+
+
+def _layout(annotation: Any) -> str:
+    if annotation in _SCALARS or annotation in _POINTERS:
+        return "d" if annotation is float else "q"
+    return "".join(map(_layout, annotation.__annotations__.values()))
+
+
+def parts_for(rows: int) -> int:
+    """How many threads share this many rows."""
+    return max(1, min(torch.get_num_threads(), -(-rows // BLOCK)))
+
+
+class Kernel:
+    def __init__(self, arguments: type, function: Callable[[Any, int, int], None]) -> None:
+        self._arguments = arguments
+        self._function = function
+        self._pack = struct.Struct(_layout(arguments)).pack
+
+    @cached_property
+    def _compiled(self) -> Any:
+        signature = types.void(types.CPointer(_numba_type(self._arguments)), *[types.int64] * 2)
+        with _compiling():
+            return numba.cfunc(signature, cache=True, **_OPTIONS)(self._function)
+
+    def __call__(self, arguments: tuple[Any, ...], parts: int) -> None:
+        packed = np.frombuffer(self._pack(*_flatten(arguments)), np.uint8)
+        if parts == 1:
+            self._serial(packed.ctypes.data, 0, 1)
+        else:
+            loop = _parallel_loop()
+            numba.set_num_threads(min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS))
+            loop(self._compiled.address, packed, parts)
+
+    @cached_property
+    def _serial(self) -> Any:
+        return ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 3)(self._compiled.address)
+
+
+def kernel(arguments: type) -> Callable[[Callable[[Any, int, int], None]], Kernel]:
+    return lambda function: Kernel(arguments, function)

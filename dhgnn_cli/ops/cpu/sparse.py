@@ -1,0 +1,135 @@
+"""Products of a CSR matrix with dense ones, and products of pairs of rows."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from dhgnn_cli.ops.cpu.launch import BLOCK, Floats, Indices, helper, kernel, parts_for
+from dhgnn_cli.ops.cpu.simd import LANES, load, loader, splat, splatter, store, total
+
+
+class Csr(NamedTuple):
+    rows: int
+    width: int
+    starts: Indices
+    columns: Indices
+    values: Floats
+    by_column: Floats
+    """The dense matrix that has a row for each column."""
+    by_row: Floats
+
+
+def _row_product(lanes: int) -> Any:
+    fetch, fill = loader(lanes), splatter(lanes)
+
+    @helper
+    def stretch(a: Csr, row: int, j: int) -> None:
+        sums, count = fill(0), a.width - j
+        for entry in range(a.starts[row], a.starts[row + 1]):
+            sums += fetch(a.by_column + (a.columns[entry] * a.width + j), count) * a.values[entry]
+        store(a.by_row + (row * a.width + j), count, sums)
+
+    return stretch
+
+
+_eight, _four, _one = (_row_product(vectors * LANES) for vectors in (8, 4, 1))
+
+
+@kernel(Csr)
+def _multiply(arguments: Any, part: int, parts: int) -> None:
+    a = arguments[0]
+    for top in range(part * BLOCK, a.rows, parts * BLOCK):
+        for row in range(top, min(top + BLOCK, a.rows)):
+            j = 0
+            while j < a.width:
+                if a.width - j >= 8 * LANES:
+                    _eight(a, row, j)
+                    j += 8 * LANES
+                elif a.width - j >= 4 * LANES:
+                    _four(a, row, j)
+                    j += 4 * LANES
+                else:
+                    _one(a, row, j)
+                    j += LANES
+
+
+@kernel(Csr)
+def _sample(arguments: Any, part: int, parts: int) -> None:
+    a = arguments[0]
+    for top in range(part * BLOCK, a.rows, parts * BLOCK):
+        for row in range(top, min(top + BLOCK, a.rows)):
+            left = a.by_row + row * a.width
+            for entry in range(a.starts[row], a.starts[row + 1]):
+                right, sums = a.by_column + a.columns[entry] * a.width, splat(0)
+                for j in range(0, a.width, LANES):
+                    sums += load(left + j, a.width - j) * load(right + j, a.width - j)
+                a.values[entry] = total(sums)
+
+
+def sparse_product(starts: Tensor, columns: Tensor, values: Tensor, dense: Tensor) -> Tensor:
+    out = dense.new_empty(len(starts) - 1, dense.shape[1])
+    arguments = Csr(*out.shape, starts, columns, values.contiguous(), dense.contiguous(), out)
+    _multiply(arguments, parts_for(len(out)))
+    return out
+
+
+def sampled_product(starts: Tensor, columns: Tensor, left: Tensor, right: Tensor) -> Tensor:
+    out = left.new_empty(len(columns))
+    arguments = Csr(*left.shape, starts, columns, out, right.contiguous(), left.contiguous())
+    _sample(arguments, parts_for(len(left)))
+    return out
+
+
+class Pairs(NamedTuple):
+    count: int
+    width: int
+    sources: Indices
+    targets: Indices
+    roles: Floats
+    products: Floats
+    d_roles: Floats
+
+
+@kernel(Pairs)
+def _pair_forward(arguments: Any, part: int, parts: int) -> None:
+    a = arguments[0]
+    for top in range(part * BLOCK, a.count, parts * BLOCK):
+        for pair in range(top, min(top + BLOCK, a.count)):
+            left = a.roles + 2 * a.sources[pair] * a.width
+            right = a.roles + (2 * a.targets[pair] + 1) * a.width
+            for j in range(0, a.width, LANES):
+                product = load(left + j, a.width - j) * load(right + j, a.width - j)
+                store(a.products + (pair * a.width + j), a.width - j, product)
+
+
+@kernel(Pairs)
+def _pair_backward(arguments: Any, part: int, parts: int) -> None:
+    a = arguments[0]
+    # Sources and targets have separate halves of a row, so two threads never write to one place.
+    for side in range(part, 2, parts):
+        for pair in range(a.count):
+            left, right = 2 * a.sources[pair] * a.width, (2 * a.targets[pair] + 1) * a.width
+            own, other = (left, right) if side == 0 else (right, left)
+            for j in range(0, a.width, LANES):
+                count, sums = a.width - j, a.d_roles + (own + j)
+                slope = load(a.products + (pair * a.width + j), count)
+                store(sums, count, load(sums, count) + slope * load(a.roles + (other + j), count))
+
+
+class PairProductsFunction(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, roles: Tensor, pairs: Tensor) -> Tensor:
+        roles, pairs = roles.contiguous(), pairs.int().contiguous()
+        out = roles.new_empty(pairs.shape[1], roles.shape[1] // 2)
+        ctx.save_for_backward(roles, pairs)
+        _pair_forward(Pairs(*out.shape, pairs[0], pairs[1], roles, out, None), parts_for(len(out)))
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
+        roles, pairs = ctx.saved_tensors
+        d_roles = torch.zeros_like(roles)
+        arguments = Pairs(*grad.shape, pairs[0], pairs[1], roles, grad.contiguous(), d_roles)
+        _pair_backward(arguments, parts_for(len(grad)))
+        return d_roles, None

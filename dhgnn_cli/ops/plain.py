@@ -1,0 +1,87 @@
+"""Each tuned kernel's twin in plain torch: what other devices run, and what the tests trust."""
+
+import warnings
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+LAYER_EPSILON = 1e-5
+# Under the square root, so that a row of zeros has a finite gradient.
+UNIT_EPSILON = 1e-12
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    return x @ weight if bias is None else torch.addmm(bias, x, weight)
+
+
+def activate(
+    x: Tensor, relu: bool, norm: str, scale: Tensor | None, shift: Tensor | None, rate: float
+) -> Tensor:
+    x = x.relu() if relu else x
+    if norm == "layer":
+        x = F.layer_norm(x, x.shape[-1:], scale, shift, LAYER_EPSILON)
+    elif norm == "unit":
+        x = x * (x.square().sum(-1, keepdim=True) + UNIT_EPSILON).rsqrt()
+    return F.dropout(x, rate)
+
+
+def proposal_depth(weights: Tensor, width: int) -> int:
+    """How many linear layers the proposal in these `gated_update` weights has."""
+    gates = weights.shape[1]
+    return 1 + (len(weights) - (2 * width + 1) - (2 * gates + 1)) // (gates + 1)
+
+
+def gated_update(
+    h: Tensor,
+    message: Tensor,
+    previous: Tensor,
+    weights: Tensor,
+    norm: str,
+    scale: Tensor | None,
+    shift: Tensor | None,
+    rate: float,
+) -> tuple[Tensor, Tensor]:
+    """DHGNN's Eq. 3 and 4 after aggregation, then the norm and dropout: the new state and gate.
+
+    `weights` stacks the linear layers, each as its matrix over its bias: first the proposal's MLP,
+    then the reset gate. Gate i covers channels i, i + gates, i + 2·gates…, which is the paper's
+    chunking with the channels renumbered.
+    """
+    width, gates = h.shape[1], previous.shape[1]
+    heights = [2 * width + 1, *[gates + 1] * (proposal_depth(weights, width) - 1), 2 * gates + 1]
+    first, *others, reset_layer = weights.split(heights)
+    scores = linear(torch.cat([h, message], 1), first[:-1], first[-1])
+    for layer in others:
+        scores = linear(scores.relu(), layer[:-1], layer[-1])
+    proposal = scores.softmax(1).cumsum(1)
+    reset = linear(torch.cat([proposal, previous], 1), reset_layer[:-1], reset_layer[-1]).sigmoid()
+    gate = torch.lerp(previous, proposal, reset)
+    mixed = torch.lerp(message, h, gate.repeat(1, width // gates))
+    return activate(mixed, False, norm, scale, shift, rate), gate
+
+
+def combine(first: Tensor, second: Tensor, share: Tensor | None) -> Tensor:
+    if share is None:
+        return torch.where(second > first, second, first)
+    return torch.lerp(first, second, share)
+
+
+def pair_products(roles: Tensor, pairs: Tensor) -> Tensor:
+    as_source, as_target = roles.chunk(2, dim=1)
+    return as_source.index_select(0, pairs[0]) * as_target.index_select(0, pairs[1])
+
+
+def _csr(starts: Tensor, columns: Tensor, values: Tensor, width: int) -> Tensor:
+    with warnings.catch_warnings(action="ignore"):  # Torch calls its CSR support a beta.
+        shape = (len(starts) - 1, width)
+        return torch.sparse_csr_tensor(starts, columns, values, shape, check_invariants=False)
+
+
+def sparse_product(starts: Tensor, columns: Tensor, values: Tensor, dense: Tensor) -> Tensor:
+    return _csr(starts, columns, values, len(dense)) @ dense
+
+
+def sampled_product(starts: Tensor, columns: Tensor, left: Tensor, right: Tensor) -> Tensor:
+    entries = _csr(starts, columns, left.new_zeros(len(columns)), len(right))
+    return torch.sparse.sampled_addmm(entries, left, right.T).values()

@@ -1,0 +1,47 @@
+"""Which device and kernels do the work, and the process-wide settings that they want."""
+
+import ctypes
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor
+
+from dhgnn_cli.errors import UserError
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def is_tuned(x: Tensor) -> bool:
+    """Whether the kernels in `ops.cpu` serve this tensor, and not their twins in `ops.plain`."""
+    return x.is_cpu and x.dtype == torch.float32 and x.numel() > 0
+
+
+def choose_device(name: str | None) -> torch.device:
+    if name is None:
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    present = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    wanted = name.lower()
+    if ("cuda:0" if wanted == "cuda" else wanted) not in present:
+        raise UserError(f"There is no device '{name}'.", f"This machine has: {', '.join(present)}.")
+    return torch.device(wanted)
+
+
+@contextmanager
+def computing(threads: int) -> Iterator[None]:
+    """Train or predict inside this."""
+    if platform.libc_ver()[0] == "glibc":
+        # By default glibc returns an epoch's tensors to the system and faults them in again.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+    previous = torch.get_num_threads()
+    # Weight decay drives unused weights into the subnormal range, where arithmetic crawls.
+    torch.set_flush_denormal(True)
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(previous)
+        torch.set_flush_denormal(False)
