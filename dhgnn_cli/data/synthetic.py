@@ -14,7 +14,7 @@ from dhgnn_cli.data.graph import Features, Graph, adjacency_from_edges
 from dhgnn_cli.data.validation import MAX_BYTES, MAX_CLASSES, MAX_FEATURES
 from dhgnn_cli.errors import UserError, raise_together
 
-SIGNAL = 1.25
+SIGNAL = 1.35
 """The length of a class's mean feature vector, in standard deviations of the noise."""
 WORDS = 20
 """Draws per node for sparse features."""
@@ -41,7 +41,7 @@ class BlockModel:
     seed: int = 0
 
 
-DEMO_MODEL = BlockModel(nodes=800, degree=6, features=32, homophily=0.1, skew=0.5)
+DEMO_MODEL = BlockModel(nodes=800, degree=6, features=32, homophily=0.05, skew=0.6)
 
 
 def demo() -> Graph:
