@@ -1,0 +1,49 @@
+format: 1
+recipe: tuned
+datasets: [chameleon, chameleon-filtered]
+task: node
+origin: The authors' settings for Chameleon.
+convolution: complex
+alpha: 0
+hops: 4
+layers: 5
+hidden: 128
+readout: cat
+norm: unit
+dropout: 0
+lr: 0.005
+weight_decay: 1
+patience: 200
+---
+format: 1
+recipe: tuned
+datasets: [squirrel, squirrel-filtered]
+task: node
+origin: The authors' settings for Squirrel, taking the layer they name to be the complex one.
+convolution: complex
+alpha: 0
+hops: 5
+layers: 4
+hidden: 128
+readout: max
+norm: unit
+dropout: 0
+lr: 0.01
+weight_decay: 0.1
+patience: 200
+---
+format: 1
+recipe: tuned
+datasets: [cora-ml, citeseer-full]
+task: node
+origin: None are published for this graph and task, so these are ordinary values, not searched.
+convolution: real-ego
+alpha: 0.5
+hops: 1
+layers: 3
+hidden: 64
+readout: cat
+norm: unit
+dropout: 0.5
+lr: 0.005
+weight_decay: 0.1
