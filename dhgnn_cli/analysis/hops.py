@@ -1,4 +1,4 @@
-"""Node-wise homophily (Eq. 1 of the DHGNN paper) at each hop, by distance and by random walk."""
+"""Node-wise homophily (Eq. 1 of the DHGNN paper) at each exact distance."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,11 +11,12 @@ from dhgnn_cli.data.graph import UNLABELLED, Graph
 from dhgnn_cli.data.operators import Direction, oriented, with_loops
 
 DIRECTIONS: dict[str, Direction] = {"forward": "out", "backward": "in"}
-# Nodes and edges that the searches of one direction may visit: a few seconds' work. Counting
+# Nodes and edges that one measure may visit in one direction: a few seconds' work. Counting
 # work and not time keeps the result the same on every machine.
-SEARCH_BUDGET = 1_500_000_000
+WORK_BUDGET = 1_500_000_000
+# In a search, a node takes about as long as this many edges.
+NODE_COST = 10
 FEWEST_SOURCES = 512
-CLASSES_AT_ONCE = 8
 
 Row = dict[str, Any]
 """`hop`; `ratio`, the mean over `nodes` nodes, or None; `interval`, None unless sampled."""
@@ -27,7 +28,7 @@ class NodeRatios:
     values: np.ndarray
     """(hops, len(nodes)); NaN where the node has no labelled neighbour at that hop."""
     share: float = 1.0
-    """Of the nodes that could be measured, the share that was."""
+    """Of the nodes that could be measured, the share that was; 0 for simulated walks."""
 
     def rows(self) -> list[Row]:
         return [mean_row(hop, values, self.share) for hop, values in enumerate(self.values, 1)]
@@ -61,9 +62,9 @@ def distance_ratios(
 
     Measures at most `sources` nodes, drawn at random; by default as many as the budget allows.
     """
-    nodes = candidates = _starts(links, labels)
+    nodes = candidates = measurable(links, labels)
     if sources is None:
-        blocks = SEARCH_BUDGET // (hops * (links.nnz + len(labels)))
+        blocks = WORK_BUDGET // (hops * (links.nnz + NODE_COST * len(labels)))
         sources = max(FEWEST_SOURCES, BLOCK * blocks)
     if sources < len(candidates):
         nodes = np.sort(np.random.default_rng(seed).choice(candidates, sources, replace=False))
@@ -81,29 +82,6 @@ def distance_ratios(
             alike[hop, block] = count_bits(words & bits_of_class[classes])[:size]
     share = len(nodes) / len(candidates) if len(candidates) else 1.0
     return NodeRatios(nodes, divide(alike, total), share)
-
-
-def walk_ratios(links: sp.csr_array, labels: np.ndarray, hops: int) -> NodeRatios:
-    """The chance that a k-step walk ends in its first node's class (the paper's Appendix A).
-
-    Exact, and given that the walk meets no dead end and stops at a labelled node.
-    """
-    nodes = _starts(links, labels)
-    own = labels[nodes]
-    step = links.astype(np.float64)
-    degrees = np.diff(links.indptr)
-    step.data /= np.repeat(degrees, degrees)
-    alike, total = np.zeros((2, hops, len(nodes)), np.float32)
-    classes = int(labels.max(initial=UNLABELLED)) + 1
-    for first in range(0, classes, CLASSES_AT_ONCE):
-        block = np.arange(first, min(first + CLASSES_AT_ONCE, classes))
-        inside = np.flatnonzero((own >= first) & (own <= block[-1]))
-        ends_in = (labels[:, None] == block).astype(np.float64)
-        for hop in range(hops):
-            ends_in = step @ ends_in
-            total[hop] += ends_in.sum(axis=1)[nodes]
-            alike[hop, inside] = ends_in[nodes[inside], own[inside] - first]
-    return NodeRatios(nodes, divide(alike, total))
 
 
 def mean_row(
@@ -128,5 +106,6 @@ def divide(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return np.divide(part, whole, out=np.full(part.shape, np.nan, np.float32), where=whole > 0)
 
 
-def _starts(links: sp.csr_array, labels: np.ndarray) -> np.ndarray:
+def measurable(links: sp.csr_array, labels: np.ndarray) -> np.ndarray:
+    """The labelled nodes that have an edge to follow."""
     return np.flatnonzero((labels != UNLABELLED) & (np.diff(links.indptr) > 0))

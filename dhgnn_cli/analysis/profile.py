@@ -15,10 +15,10 @@ from dhgnn_cli.analysis.hops import (
     directed_links,
     distance_ratios,
     mean_row,
-    walk_ratios,
 )
 from dhgnn_cli.analysis.similarity import Similarity
 from dhgnn_cli.analysis.verdict import verdict
+from dhgnn_cli.analysis.walks import walk_ratios
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.operators import oriented
 
@@ -50,7 +50,13 @@ class Profile:
 
 
 def profile(
-    graph: Graph, hops: int, *, sources: int | None = None, seed: int = 0, features: bool = False
+    graph: Graph,
+    hops: int,
+    *,
+    exact: bool = False,
+    sources: int | None = None,
+    seed: int = 0,
+    features: bool = False,
 ) -> Profile:
     """Feature similarity is measured if `features` asks for it or the labels say nothing."""
     measures = homophily.measures(graph)
@@ -61,23 +67,25 @@ def profile(
         "directed": graph.directed,
         "measures": measures,
         "reciprocity": homophily.reciprocity(graph.adjacency),
+        "seed": seed,
         "classes": list(graph.class_names),
         **_matrices(graph, measures["edge"] is not None),
     }
     links = directed_links(graph)
     by_distance = {
-        name: distance_ratios(edges, graph.labels, hops, sources, seed)
+        name: distance_ratios(edges, graph.labels, hops, graph.nodes if exact else sources, seed)
         for name, edges in links.items()
     }
-    by_walk = {name: walk_ratios(edges, graph.labels, hops) for name, edges in links.items()}
+    by_walk = {
+        name: walk_ratios(edges, graph.labels, hops, exact=exact, seed=seed)
+        for name, edges in links.items()
+    }
     result |= _rows(by_distance)
     result["walk"] = _rows(by_walk)
-    result["sampled"] = {
-        name: {"sources": len(ratios.nodes), "share": ratios.share, "seed": seed}
-        for name, ratios in by_distance.items()
-        if ratios.share < 1
-    }
     per_node = by_distance | {f"walk_{name}": ratios for name, ratios in by_walk.items()}
+    result["sampled"] = {
+        name: len(found.nodes) for name, found in per_node.items() if found.share < 1
+    }
     result["feature_similarity"] = None
     if features or measures["adjusted"] is None:
         result["feature_similarity"], nearest = _similarity(graph, links, hops, seed)

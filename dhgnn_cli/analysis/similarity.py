@@ -4,6 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.analysis.hops import Row, divide, mean_row
+from dhgnn_cli.analysis.walks import walk
 from dhgnn_cli.data.graph import Features
 
 WALKS = 20_000
@@ -42,16 +43,12 @@ class Similarity:
     def of_walks(self, links: sp.csr_array, hops: int, seed: int) -> list[Row]:
         """For hops 2 and on, between the ends of sampled walks that meet no dead end."""
         random = np.random.default_rng(seed)
-        degrees = np.diff(links.indptr)
-        starts = ends = random.choice(np.flatnonzero(degrees), WALKS if links.nnz else 0)
-        rows = []
-        for hop in range(1, hops + 1):
-            going = degrees[ends] > 0
-            starts, ends = starts[going], ends[going]
-            ends = links.indices[links.indptr[ends] + random.integers(degrees[ends])]
-            if hop > 1:
-                rows.append(mean_row(hop, self.cosines(starts, ends), share=0, bounds=(-1, 1)))
-        return rows
+        starts = random.choice(np.flatnonzero(np.diff(links.indptr)), WALKS if links.nnz else 0)
+        return [
+            mean_row(hop, self.cosines(starts[walkers], ends), share=0, bounds=(-1, 1))
+            for hop, (walkers, ends) in enumerate(walk(links, starts, hops, random), 1)
+            if hop > 1
+        ]
 
     def _products(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         x = self.features

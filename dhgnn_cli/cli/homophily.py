@@ -23,7 +23,7 @@ def command(
         bool, Option("--features", help="Measure feature similarity on a labelled graph too.")
     ] = False,
     exact: Annotated[
-        bool, Option("--exact", help="Search from every node, however long it takes.")
+        bool, Option("--exact", help="Measure every node, however long it takes.")
     ] = False,
     sources: Annotated[
         int | None,
@@ -47,22 +47,22 @@ def command(
     if out:
         check_destination(out)
     graph = load_graph(dataset, data_dir, undirected=undirected)
-    found = profile(
-        graph, hops, sources=graph.nodes if exact else sources, seed=seed, features=features
-    )
-    result = found.result | {"show_by_row": by_row}
-    store, analysis = Store(runs_dir), Analysis("homophily", slug(graph.name), result)
+    found = profile(graph, hops, exact=exact, sources=sources, seed=seed, features=features)
+    result: dict[str, Any] = found.result | {"show_by_row": by_row}
+    name = slug(graph.name, "undirected") if undirected else slug(graph.name)
+    store, analysis = Store(runs_dir), Analysis("homophily", name, result)
     store.save_analysis(analysis)
     if out:
         write_columns(out, found.columns())
     figures = draw(store, analysis)
 
     (render.as_json if json else show)(result)
-    for direction, sample in result["sampled"].items():
+    if sampled := result["sampled"]:
+        sizes = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in sampled.items())
         render.note(
-            f"The {direction} ratios by distance come from a sample of {sample['sources']:,} nodes,"
-            f" with 95% intervals{'; the other nodes have empty cells' if out else ''}."
-            " --exact searches from every node."
+            f"Ratios with an interval come from a sample of nodes ({sizes})"
+            f"{', and the other nodes have empty cells' if out else ''}."
+            " --exact measures every node."
         )
     if out:
         render.note(f"Per-node values: {out}")
@@ -99,7 +99,7 @@ def show_hops(
         name, found = direction.capitalize() if len(directions) > 1 else "Mean", rows[direction]
         table.append((name, [number(row["ratio"]) for row in found]))
         if any(row["interval"] for row in found):
-            spans = [" to ".join(map(number, row["interval"] or [])) for row in found]
+            spans = [" to ".join(f"{end:z.3f}" for end in row["interval"] or []) for row in found]
             table.append(("95% interval", spans))
         table.append((counted, [f"{row['nodes']:,}" for row in found]))
     header, cells = zip(*table, strict=True)

@@ -8,9 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dhgnn_cli.analysis import hops as hops_module
+from dhgnn_cli.analysis import walks as walks_module
 from dhgnn_cli.analysis.homophily import measures
-from dhgnn_cli.analysis.hops import directed_links, distance_ratios, hop_ratios, walk_ratios
+from dhgnn_cli.analysis.hops import directed_links, distance_ratios, hop_ratios
 from dhgnn_cli.analysis.profile import profile
+from dhgnn_cli.analysis.walks import walk_ratios
 from dhgnn_cli.data.graph import Graph, adjacency_from_edges
 
 
@@ -120,7 +122,7 @@ def test_appendix_a():
 @pytest.fixture(scope="module")
 def large():
     random = np.random.default_rng(0)
-    return graph_of(random.integers(1500, size=(4000, 2)), random.choice(2, 1500, p=[0.7, 0.3]))
+    return graph_of(random.integers(1500, size=(4000, 2)), random.choice([0, 0, 0, 1, -1], 1500))
 
 
 def test_intervals_cover_the_exact_mean_as_often_as_they_claim(large):
@@ -132,11 +134,20 @@ def test_intervals_cover_the_exact_mean_as_often_as_they_claim(large):
     assert 0.91 < np.mean((low <= exact["ratio"]) & (exact["ratio"] <= high)) < 0.99
 
 
-def test_a_graph_past_the_budget_is_sampled(large, monkeypatch):
-    assert profile(large, 2).result["sampled"] == {}
-    monkeypatch.setattr(hops_module, "SEARCH_BUDGET", 1000)
-    result = profile(large, 2).result
-    assert result["sampled"]["backward"]["sources"] == result["backward"][0]["nodes"] == 512
+def test_a_graph_past_the_budget_is_sampled_unless_exact(large, monkeypatch):
+    monkeypatch.setattr(hops_module, "WORK_BUDGET", 1000)
+    monkeypatch.setattr(walks_module, "WORK_BUDGET", 1000)
+    exact, sampled = profile(large, 3, exact=True), profile(large, 3)
+    assert exact.result["sampled"] == {}
+    assert sampled.result["sampled"]["backward"] == 512
+    some, every = sampled.columns()["backward_2"], exact.columns()["backward_2"]
+    measured = np.isfinite(some)
+    assert measured.sum() == sampled.result["backward"][1]["nodes"] <= 512
+    assert (some[measured] == every[measured]).all()
+    low, high = sampled.result["walk"]["forward"][2]["interval"]
+    assert low < exact.result["walk"]["forward"][2]["ratio"] < high < low + 0.04
+    errors = sampled.columns()["walk_forward_3"] - exact.columns()["walk_forward_3"]
+    assert 0 < np.nanmean(abs(errors)) < 0.03
 
 
 @pytest.mark.parametrize("kind", [np.array, sp.csr_array])
@@ -150,3 +161,10 @@ def test_feature_similarity_worked_by_hand(kind):
     # 0→1→0, 0→1→2 and 1→0→1 are equally likely, with cosines 1, 0 and 1.
     assert ratios(similarity["forward"]) == pytest.approx([0.65, 2 / 3], abs=0.015)
     assert "more alike than random pairs" in found.result["summary"][0]
+
+
+@pytest.mark.parametrize("edges", [[], [(0, 0)], [(0, 1)]])
+def test_hops_out_of_reach_have_no_ratio(edges):
+    result = profile(graph_of(edges, [0, 1], np.ones((2, 1), np.float32)), 3, features=True).result
+    for rows in (result, result["walk"], result["feature_similarity"]):
+        assert rows["forward"][2] == {"hop": 3, "ratio": None, "nodes": 0, "interval": None}

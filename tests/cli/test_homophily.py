@@ -77,7 +77,7 @@ def test_without_labels_or_features_it_says_so(dhgnn, save_path):
 
 def test_a_sample_is_announced(dhgnn):
     finished = dhgnn("homophily", "--sources", 100, "--by-row", "--features", "--undirected")
-    assert "sample of 100 nodes" in finished.err
+    assert "sample of nodes (100 forward)" in finished.err
     assert "95% interval" in finished.out
     assert "% of each class's edges" in finished.out
 

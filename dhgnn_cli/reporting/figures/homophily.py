@@ -21,7 +21,7 @@ def figure(result: dict[str, Any]) -> Figure:
         curves.append((result["walk"], "Random walk", "Mean homophily ratio"))
     if similarity := result["feature_similarity"]:
         curves.append((similarity, "Features, random walk", "Mean cosine similarity"))
-    heights = [2.6, 3.1] if result["class_matrix"] else [2.8]
+    heights = [2.8, 3.1] if result["class_matrix"] else [3.0]
     page = new_figure(7 if len(curves) > 1 else 4.5, sum(heights))
     page.suptitle(f"Homophily of {result['dataset']}")
     if not curves:
@@ -31,31 +31,37 @@ def figure(result: dict[str, Any]) -> Figure:
     panels = top.subplots(1, len(curves), squeeze=False)[0]
     for axes, (rows, title, measure) in zip(panels, curves, strict=True):
         _draw_hops(axes, rows, result["directed"])
-        axes.set(title=title, xlabel="Hop", ylabel=measure)
+        axes.set(title=title, ylabel=measure)
     if len(curves) > 1:
         panels[1].sharey(panels[0])
         panels[0].autoscale(axis="y")
-    if result["directed"]:
-        panels[0].legend()
     if similarity:
         chance = similarity["random_pairs"]
         panels[-1].axhline(chance, color="0.4", linestyle=":", label="Random pairs")
-        panels[-1].legend()
+    keys = {
+        label: line
+        for axes in panels
+        for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    if len(keys) > 1:
+        top.legend(keys.values(), keys, loc="outside upper center", ncols=len(keys))
     if bottom:
         _draw_matrices(bottom[0], result)
     return page
 
 
 def _draw_hops(axes: Axes, rows: dict[str, Any], directed: bool) -> None:
-    lines = [("forward", FORWARD, "o-"), ("backward", BACKWARD, "s--")]
-    for direction, colour, style in lines if directed else lines[:1]:
+    lines = [("forward", FORWARD, "o-"), ("backward", BACKWARD, "s--")][: 1 + directed]
+    for direction, colour, style in lines:
         hops = [row["hop"] for row in rows[direction]]
         ratios = np.array([row["ratio"] for row in rows[direction]], dtype=float)
-        label = direction.capitalize() if directed else "Neighbours"
+        label = direction.capitalize() if directed else "Mean"
         axes.plot(hops, ratios, style, color=colour, label=label)
         for row in rows[direction]:
             if row["interval"]:
                 axes.plot([row["hop"]] * 2, row["interval"], "_-", color=colour, linewidth=0.8)
+    sampled = any(row["interval"] for direction, *_ in lines for row in rows[direction])
+    axes.set_xlabel("Hop (bars: 95% intervals)" if sampled else "Hop")
     axes.set_xlim(0.7, len(rows["forward"]) + 0.3)
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
     axes.locator_params(axis="y", nbins=5)
@@ -80,7 +86,7 @@ def _draw_matrices(part: Any, result: dict[str, Any]) -> None:
                 look = {"ha": "center", "va": "center", "size": 7, "in_layout": False}
                 axes.text(column, row, f"{value:.1f}", color=colour, **look)
     label = "% of the source class's edges" if by_row else "% of all edges"
-    part.colorbar(image, ax=panels, label=label, shrink=0.85)
+    part.colorbar(image, cax=panels[-1].inset_axes((1.06, 0, 0.05, 1)), label=label)
 
 
 def _name_classes(axes: Axes, classes: list[str]) -> None:
