@@ -1,0 +1,25 @@
+format: 1
+recipe: tuned
+datasets: [texas]
+task: node
+origin: The authors' settings for Texas, from 60/20/20 splits, with a patience of 100.
+lr: 0.01
+weight_decay: 0.001
+hidden: 16
+dropout: 0.5
+gate_loss: 30.0
+epochs: 500
+---
+format: 1
+recipe: tuned
+datasets: [chameleon, chameleon-filtered, actor]
+task: node
+origin: No settings are known for these graphs; these are the authors' for Texas, with a patience
+  of 100.
+lr: 0.01
+weight_decay: 0.001
+hidden: 16
+dropout: 0.5
+gate_loss: 30.0
+epochs: 500
+direction: in

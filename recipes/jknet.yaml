@@ -1,0 +1,11 @@
+format: 1
+recipe: tuned
+datasets: [chameleon, chameleon-filtered, squirrel, squirrel-filtered, texas, actor]
+task: node
+origin: No settings of the authors are known; this is a point of the grid in the ACM-GCN paper.
+lr: 0.01
+weight_decay: 0.001
+hidden: 64
+layers: 2
+dropout: 0.5
+jump: cat
