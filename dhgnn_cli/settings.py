@@ -29,3 +29,34 @@ class Settings(BaseModel):
     hidden: Width = 64
     layers: Depth = 2
     dropout: Rate = 0.5
+    averaging: Rate = 0.0
+    """The decay of a moving average of the weights, which is then what is validated and kept."""
+
+
+class NodeSettings(BaseModel):
+    """What the node task adds to any model's settings."""
+
+    label_smoothing: Rate = 0.0
+    consistency: NonNegative = 0.0
+    """The weight of agreeing, on every node, with the last validation pass's sharpened classes."""
+
+
+class LinkSettings(BaseModel):
+    """What the link task adds to any model's settings."""
+
+    link_protocol: Literal["standard", "dirlinkbench"] = "standard"
+    link_width: Width = 64
+    """Of the decoder's source and target vectors."""
+    hide_edges: Rate = 0.2
+    """The share of training edges that an epoch trains on, and hides from the messages."""
+    link_batch: Count = 8192
+    """The most edges that an epoch trains on; large graphs take at least one per ten nodes."""
+    reversed_negatives: Rate = 0.1
+    """The share of training negatives that are reversed one-way edges."""
+    hard_negatives: Rate = 0.0
+    """The share that join a trained edge's source to a node a short walk away."""
+    pair_inputs: Literal["none", "basic", "paths"] = "basic"
+    """What the decoder is told about a pair beside the two nodes' vectors."""
+
+
+TASK_SETTINGS: dict[str, type[BaseModel]] = {"node": NodeSettings, "link": LinkSettings}

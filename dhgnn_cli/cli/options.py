@@ -14,12 +14,17 @@ class TaskName(StrEnum):
     link = "link"
 
 
-Dataset = Annotated[
-    str, Option(help="A catalogue name, an imported name, or the path of an npz or mat file.")
-]
+DATASET_HELP = "A catalogue name, an imported name, or the path of an npz or mat file."
+Dataset = Annotated[str, Option(help=DATASET_HELP)]
 Undirected = Annotated[bool, Option("--undirected", help="Add the reverse of every edge.")]
-Task = Annotated[TaskName, Option(help="Classify nodes or predict links.")]
-Model = Annotated[str, Option(help="A model from `dhgnn list`.")]
+Task = Annotated[
+    TaskName | None, Option(help="Classify nodes or predict links.", show_default="node")
+]
+Model = Annotated[str | None, Option(help="A model from `dhgnn list`.", show_default="dhgnn")]
+Models = Annotated[
+    list[str] | None,
+    Option(help="A model from `dhgnn list`, or all. Repeatable.", show_default="dhgnn"),
+]
 Recipe = Annotated[
     str | None,
     Option(help="paper, tuned, auto, default or a YAML file.", show_default="tuned, else auto"),

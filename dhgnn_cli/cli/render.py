@@ -32,6 +32,14 @@ def as_json(document: Any) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
+def mean(summary: dict[str, float] | None) -> str:
+    return "–" if summary is None else f"{summary['mean']:.2f}"
+
+
+def spread(summary: dict[str, float] | None) -> str:
+    return "–" if summary is None else f"{summary['mean']:.2f} ± {summary['std']:.2f}"
+
+
 def table(
     title: str, header: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int = 1
 ) -> None:

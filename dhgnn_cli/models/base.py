@@ -13,12 +13,14 @@ from dhgnn_cli.settings import Settings, Space
 class Output:
     values: Tensor
     """(nodes, outputs): class logits, or what the shared link decoder scores pairs from."""
-    embedding: Tensor | None = None
-    """The representation before the last layer, where that is not `values` itself."""
+    embedding: Tensor | tuple[Tensor, ...] | None = None
+    """The representation before the last layer, or its parts, if that is not `values` itself."""
     penalty: Tensor | None = None
     """The model's own loss terms, already weighted."""
     branches: tuple[Tensor, ...] = ()
     """Like `values`, one for each name in `Model.branch_names`."""
+    counted: Tensor | None = None
+    """Per node, 1 or 0: 0 keeps a node whose label the model was shown out of the loss."""
 
 
 class Criterion(Protocol):
@@ -60,6 +62,11 @@ class Model(nn.Module):
     def loss(self, output: Output, criterion: Criterion) -> Tensor:
         loss = criterion(output.values)
         return loss if output.penalty is None else loss + output.penalty
+
+    @classmethod
+    def departures(cls, settings: Any) -> list[str]:
+        """The settings whose values depart from the model's paper."""
+        return []
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         """Each group has `params`, and may have its own `lr` and `weight_decay`."""

@@ -1,4 +1,4 @@
-"""Compiling kernels on first use, keeping them on disk, and running them on every thread.
+"""Compiling kernels on first use, and running them on every thread.
 
 A kernel is `function(arguments, part, parts)`: `arguments[0]` is a NamedTuple of pointers and
 numbers, and the kernel does its `part` of the work. One compiled loop starts them all, because
@@ -6,24 +6,20 @@ numba's parallel transform would otherwise triple each kernel's compile time.
 """
 
 import ctypes
-import hashlib
-import logging
 import struct
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import numba
 import numpy as np
-import platformdirs
 import torch
 from llvmlite import ir
 from numba import types
-from numba.core import event
 from numba.extending import intrinsic
 from torch import Tensor
+
+from dhgnn_cli.compiling import compiling
 
 Floats: TypeAlias = Annotated[Any, "float32"]
 """A contiguous tensor, or None, outside a kernel; a pointer inside."""
@@ -38,36 +34,6 @@ _OPTIONS = {"error_model": "numpy"}
 
 helper: Any = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
 """Decorates a function that only kernels call."""
-
-
-class _Announcement(event.Listener):
-    made = False
-
-    def on_start(self, _: Any) -> None:
-        if not _Announcement.made:
-            _Announcement.made = True
-            logging.getLogger(__name__).info("Compiling kernels for this processor (only once)…")
-
-    def on_end(self, _: Any) -> None:
-        pass
-
-
-@cache
-def _cache_folder() -> str:
-    # Numba notices a change in a kernel's own file, but not in the helpers that it calls.
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    root = numba.config.CACHE_DIR or platformdirs.user_cache_path("dhgnn") / "kernels"
-    return str(Path(root) / hashlib.sha256(sources).hexdigest()[:16])
-
-
-@contextmanager
-def _compiling() -> Iterator[None]:
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
-    try:
-        with event.install_listener("numba:compile", _Announcement()):
-            yield
-    finally:
-        numba.config.CACHE_DIR = previous
 
 
 @intrinsic
@@ -93,7 +59,7 @@ def _parallel_loop() -> Any:
     signature = types.void(
         types.int64, types.Array(types.uint8, 1, "C", readonly=True), types.int64
     )
-    with _compiling():
+    with compiling():
         loop = numba.njit(signature, parallel=True, cache=True)(_on_every_thread)
     torch.set_num_threads(threads)  # Starting numba's pool resets OpenMP's count.
     return loop
@@ -138,7 +104,7 @@ class Kernel:
     @cached_property
     def _compiled(self) -> Any:
         signature = types.void(types.CPointer(_numba_type(self._arguments)), *[types.int64] * 2)
-        with _compiling():
+        with compiling():
             return numba.cfunc(signature, cache=True, **_OPTIONS)(self._function)
 
     def __call__(self, arguments: tuple[Any, ...], parts: int) -> None:

@@ -1,0 +1,76 @@
+"""Sums over the short paths between given pairs of nodes, without any matrix of all pairs."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+import scipy.sparse as sp
+
+from dhgnn_cli.compiling import compiling
+
+
+def _spread_and_gather(
+    left: Any, middle: Any, right: Any, pairs: Any, order: Any, reach: Any, out: Any
+) -> None:
+    # Pairs with one source are neighbours in `order`, so its row is spread out only once.
+    start = 0
+    while start < len(order):
+        source, end = pairs[0, order[start]], start
+        for clearing in (False, True):
+            for entry in range(left[0][source], left[0][source + 1]):
+                via, weight = left[1][entry], left[2][entry]
+                if len(middle[0]) == 0:
+                    reach[via] = 0 if clearing else weight
+                    continue
+                for step in range(middle[0][via], middle[0][via + 1]):
+                    far = middle[1][step]
+                    reach[far] = 0 if clearing else reach[far] + weight * middle[2][step]
+            while end < len(order) and pairs[0, order[end]] == source:
+                target, total = pairs[1, order[end]], np.float32(0)
+                for entry in range(right[0][target], right[0][target + 1]):
+                    total += reach[right[1][entry]] * right[2][entry]
+                out[order[end]] = total
+                end += 1
+        start = end
+
+
+@cache
+def _kernel() -> Any:
+    csr = "Tuple((int32[::1], uint32[::1], float32[::1]))"
+    signature = f"void({csr}, {csr}, {csr}, int64[:, ::1], int64[::1], float32[::1], float32[::1])"
+    with compiling():
+        return numba.njit(signature, cache=True, fastmath={"reassoc"})(_spread_and_gather)
+
+
+def _arrays(matrix: sp.csr_array | None) -> tuple[np.ndarray, ...]:
+    arrays = ([], [], []) if matrix is None else (matrix.indptr, matrix.indices, matrix.data)
+    starts, columns, values = map(np.ascontiguousarray, arrays, (np.int32, np.int32, np.float32))
+    return starts, columns.view(np.uint32), values
+
+
+@dataclass(frozen=True)
+class PathSum:
+    """The matrix left @ middle @ rightᵀ, which is never formed. Without `middle`, may be dense."""
+
+    left: Any
+    right: Any
+    middle: sp.csr_array | None = None
+
+    def of_pairs(self, pairs: np.ndarray) -> np.ndarray:
+        out = np.empty(pairs.shape[1], np.float32)
+        if isinstance(self.left, np.ndarray):
+            for start in range(0, len(out), 4096):
+                source, target = pairs[:, start : start + 4096]
+                out[start : start + 4096] = np.vecdot(self.left[source], self.right[target])
+            return out
+        pairs, reach = np.ascontiguousarray(pairs, np.int64), np.zeros(self.right.shape[1], "f")
+        matrices = map(_arrays, (self.left, self.middle, self.right))
+        _kernel()(*matrices, pairs, np.argsort(pairs[0]), reach, out)
+        return out
+
+    def of_sources(self, sources: np.ndarray) -> np.ndarray:
+        """Dense rows, so ask for few at a time."""
+        reach = self.left[sources] if self.middle is None else self.left[sources] @ self.middle
+        return (self.right @ (reach if isinstance(reach, np.ndarray) else reach.toarray()).T).T

@@ -1,0 +1,86 @@
+from functools import lru_cache
+from typing import Annotated, Any
+
+import typer
+
+from dhgnn_cli.cli import options, render
+from dhgnn_cli.errors import UserError, raise_together
+
+
+def command(
+    dataset: Annotated[
+        list[str] | None,
+        typer.Option(help=f"{options.DATASET_HELP} Repeatable.", show_default="demo"),
+    ] = None,
+    task: options.Task = None,
+    model: options.Models = None,
+    recipe: options.Recipe = None,
+    changes: options.Set = None,
+    splits: options.Splits = None,
+    ensemble: Annotated[
+        int, typer.Option(min=1, help="Models per split, whose probabilities are averaged.")
+    ] = 1,
+    undirected: options.Undirected = False,
+    seed: options.Seed = 0,
+    device: options.Device = None,
+    threads: options.Threads = None,
+    workers: options.Workers = 1,
+    as_json: options.Json = False,
+    runs_dir: options.RunsDir = options.DEFAULT_RUNS_DIR,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Train and test over splits; keep the results and weights."""
+    from dhgnn_cli.cli.progress import live_lab
+    from dhgnn_cli.data.load import load_graph
+    from dhgnn_cli.experiments.request import check_requests
+    from dhgnn_cli.experiments.training import train_splits
+
+    requests = check_requests(dataset or ["demo"], model, task, recipe, changes, splits, data_dir)
+    load = lru_cache(1)(lambda name: load_graph(name, data_dir, undirected=undirected))
+    results, failures = [], []
+    with live_lab(runs_dir, seed, device, threads, workers) as lab:
+        for request in requests:
+            try:
+                result = train_splits(lab, load(request.dataset), request.recipes, splits, ensemble)
+            except UserError as error:
+                if len(requests) == 1:
+                    raise
+                which = f"{request.recipes[0].model} on {request.dataset}"
+                failures.append(UserError(f"{which}: {error.message}", error.hint))
+                continue
+            results.append(result)
+            if not as_json:
+                _show(result)
+    if as_json:
+        several = {"results": results, "failures": [str(failure) for failure in failures]}
+        render.as_json(results[0] if len(requests) == 1 else several)
+    raise_together(failures)
+
+
+def _show(result: dict[str, Any]) -> None:
+    columns = {"validation": result["val"], "test": result["test"]}
+    count = len(result["runs"])
+    recipe = result["recipe"] + (f": {result['preset']}" if result["preset"] else "")
+    render.table(
+        f"{result['model']} ({recipe}) on {result['dataset']}, {result['task']} task,"
+        f" {count} split{'s' * (count > 1)}",
+        ["", *columns, *(f"{name}\n(test)" for name in result["references"])],
+        (
+            [
+                metric,
+                *(render.spread(scores.get(metric)) for scores in columns.values()),
+                *(render.mean(scores.get(metric)) for scores in result["references"].values()),
+            ]
+            for metric in result["test"]
+        ),
+    )
+    if result["branches"]:
+        scores = ", ".join(f"{name} {render.mean(s)}" for name, s in result["branches"].items())
+        render.say(f"Each branch alone, validation {result['metric']}: {scores}.")
+    if result["departures"]:
+        render.say(f"Departs from the paper in: {', '.join(result['departures'])}.")
+    if result["dataset"] in ("chameleon", "squirrel"):
+        render.say(
+            "This graph's duplicate nodes leak between training and test:"
+            f" see also --dataset {result['dataset']}-filtered."
+        )

@@ -1,0 +1,45 @@
+"""Where numba keeps compiled kernels: the user's cache, as the package may be read-only."""
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core import event
+
+
+class _Announcement(event.Listener):
+    made = False
+
+    def on_start(self, _: Any) -> None:
+        if not _Announcement.made:
+            _Announcement.made = True
+            logging.getLogger(__name__).info("Compiling kernels for this processor (only once)…")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+@cache
+def _cache_folder() -> str:
+    # Numba notices a change in a kernel's own file, but not in the helpers that it calls.
+    files = sorted(Path(__file__).parent.glob("ops/cpu/*.py"))
+    sources = b"".join(path.read_bytes() for path in files)
+    root = numba.config.CACHE_DIR or platformdirs.user_cache_path("dhgnn") / "kernels"
+    return str(Path(root) / hashlib.sha256(sources).hexdigest()[:16])
+
+
+@contextmanager
+def compiling() -> Iterator[None]:
+    """Compile, or load from disk, inside this."""
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
+    try:
+        with event.install_listener("numba:compile", _Announcement()):
+            yield
+    finally:
+        numba.config.CACHE_DIR = previous

@@ -1,0 +1,75 @@
+"""DHGNN's settings. The defaults are the paper's model at an ordinary size."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from dhgnn_cli.settings import Count, Depth, NonNegative, Positive, Rate, Settings, Share, Width
+
+# The value that each of these has in the paper; any other departs from it.
+AS_PUBLISHED = {
+    "gated": True,
+    "fusion": "gated",
+    "stop_gradient": True,
+    "directions": "both",
+    "ego": True,
+    "readout": "last",
+    "degree_exponent": None,
+    "hop_linear": False,
+    "exchange": False,
+    "feature_dropout": 0,
+    "edge_dropout": 0,
+    "label_inputs": 0,
+    "label_smoothing": 0,
+    "consistency": 0,
+    "averaging": 0,
+}
+
+
+class DhgnnSettings(Settings):
+    lr: Positive = 0.005
+    weight_decay: NonNegative = 1e-4
+    hidden: Width = 128
+    layers: Depth = 4
+    dropout: Rate = 0.2
+
+    gates: Count = 16
+    gate_layers: Annotated[int, Field(ge=1, le=8)] = 2
+    adj_layers: Annotated[int, Field(ge=1, le=8)] = 2
+    input_dropout: Rate = 0.5
+    adj_coef: NonNegative = 0.0
+    imp_coef: NonNegative = 1e-5
+    # At 1 the fused head would get no gradient (Eq. 8).
+    branch_coef: Rate = 0.9
+
+    norm: Literal["layer", "unit", "none"] = "layer"
+    self_loops: Literal["keep", "add", "drop"] = "keep"
+    focal: NonNegative = 2.0
+
+    gated: bool = True
+    fusion: Literal["gated", "sum"] = "gated"
+    stop_gradient: bool = True
+    directions: Literal["both", "forward", "backward"] = "both"
+    ego: bool = True
+    readout: Literal["last", "max", "cat"] = "last"
+    degree_exponent: Share | None = None
+    hop_linear: bool = False
+    exchange: bool = False
+    feature_dropout: Rate = 0.0
+    edge_dropout: Rate = 0.0
+    label_inputs: Rate = 0.0
+
+    @model_validator(mode="after")
+    def _settings_agree(self) -> Self:
+        conflicts = []
+        if self.gated and self.hidden % self.gates:
+            conflicts.append(f"hidden={self.hidden} is not divisible by gates={self.gates}.")
+        if self.stop_gradient and self.branch_coef == 0:
+            conflicts.append(
+                "With branch_coef=0 the encoders get no gradient: add --set stop_gradient=false."
+            )
+        if self.exchange and self.directions != "both":
+            conflicts.append("exchange=true needs directions=both.")
+        if conflicts:
+            raise ValueError("\n".join(conflicts))
+        return self

@@ -1,0 +1,104 @@
+"""The link decoder that every model shares."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from dhgnn_cli import ops
+from dhgnn_cli.analysis.heuristics import three_step_paths, unit_features
+from dhgnn_cli.analysis.pairs import PathSum
+from dhgnn_cli.data.edges import EdgeSet
+from dhgnn_cli.data.operators import oriented, scaled
+from dhgnn_cli.models.view import View
+from dhgnn_cli.training.task import Learner
+
+PAIR_INPUTS = {"none": 0, "basic": 6, "paths": 14}
+# Pairs scored at once outside training.
+CHUNK = 65_536
+
+
+def _path_sums(view: View) -> list[PathSum]:
+    out, into = view.adjacency, oriented(view.adjacency, "in")
+    both = oriented(view.adjacency, "undirected")
+    # Through a shared neighbour, whichever way its two edges point, and less through a hub.
+    hubs = both.sum(axis=0)
+    damped = [scaled(matrix, 0, 0.5, column_sums=hubs) for matrix in (out, into)]
+    two_steps = [PathSum(left, right) for left in damped for right in damped]
+    return [*two_steps, three_step_paths(out), three_step_paths(both)]
+
+
+def pair_inputs(view: View, pairs: np.ndarray, kind: str) -> Tensor | None:
+    """What the visible graph says about each pair.
+
+    `basic`: whether the reverse edge exists, both nodes' degrees, and their features' cosine.
+    `paths` adds the two- and three-step paths between them, and how like each is to the other's
+    neighbours.
+    """
+    if kind == "none":
+        return None
+    adjacency = view.adjacency
+    unit = view.memo("unit features", lambda: unit_features(view.features), edges=False)
+    degrees = view.memo(
+        "log degrees", lambda: [np.log1p(adjacency.sum(axis=axis)) / 2 for axis in (0, 1)]
+    )
+    columns = [
+        view.memo("edge set", lambda: EdgeSet(adjacency)).holds(pairs[::-1]),
+        *(degree[end] for degree in degrees for end in pairs),
+        5 * PathSum(unit, unit).of_pairs(pairs),
+    ]
+    if kind == "paths":
+        sums = view.memo("path sums", lambda: _path_sums(view))
+        columns += [np.log1p(100 * paths.of_pairs(pairs)) for paths in sums]
+        around = view.memo("mean neighbour", lambda: view.matrix("undirected", "mean") @ unit)
+        columns += [5 * PathSum(around, unit).of_pairs(ends) for ends in (pairs, pairs[::-1])]
+    return torch.as_tensor(np.stack(columns, 1, dtype=np.float32), device=view.device)
+
+
+class PairDecoder(nn.Module):
+    """An MLP on source vector ⊙ target vector and the pair's inputs.
+
+    The model's output for a node is its source vector followed by its target vector.
+    """
+
+    def __init__(self, settings: Any) -> None:
+        super().__init__()
+        width, inputs = settings.link_width, PAIR_INPUTS[settings.pair_inputs]
+        self.from_product = ops.Linear(width, width)
+        self.from_inputs = ops.Linear(inputs, width, bias=False) if inputs else None
+        self.score = ops.Linear(width, 1)
+
+    def forward(self, roles: Tensor, pairs: Tensor, inputs: Tensor | None) -> Tensor:
+        hidden = self.from_product(ops.pair_products(roles, pairs))
+        if self.from_inputs is not None:
+            hidden = hidden + self.from_inputs(inputs)
+        return self.score(ops.activate(hidden, relu=True))[:, 0]
+
+
+def pair_scorer(
+    learners: list[Learner], view: View, directed: bool
+) -> Callable[[np.ndarray], np.ndarray]:
+    """From pairs to the logit of the learners' mean probability."""
+    roles = [learner.model(view).values for learner in learners]
+    kind = learners[0].model.settings.pair_inputs
+
+    def one_way(pairs: np.ndarray) -> Tensor:
+        ends = torch.as_tensor(pairs.astype(np.int32), device=view.device)
+        inputs = pair_inputs(view, pairs, kind)
+        members = zip(learners, roles, strict=True)
+        return torch.stack([learner.decoders[0](own, ends, inputs) for learner, own in members])
+
+    def score(pairs: np.ndarray) -> np.ndarray:
+        out = np.empty(pairs.shape[1], np.float32)
+        for start in range(0, len(out), CHUNK):
+            chunk = pairs[:, start : start + CHUNK]
+            logits = one_way(chunk) if directed else (one_way(chunk) + one_way(chunk[::-1])) / 2
+            if len(logits) > 1:
+                yes, no = (nn.functional.logsigmoid(x).logsumexp(0) for x in (logits, -logits))
+                logits = (yes - no)[None]
+            out[start : start + CHUNK] = logits[0].cpu().numpy()
+        return out
+
+    return score
