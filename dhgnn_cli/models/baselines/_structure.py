@@ -113,7 +113,7 @@ def structural_operator(view: View, rings: int) -> sp.csr_array:
         weights = sender_shares(columns, np.tile(distances, 2), view.nodes)
         parts.append((rows, columns, np.full(len(rows), kind), weights))
     edges = undirected.tocoo()
-    parts.append((*edges.coords, np.full(edges.nnz, rings), edges.data))
+    parts.append((edges.row, edges.col, np.full(edges.nnz, rings), edges.data))
     rows, columns, kinds, weights = map(np.concatenate, zip(*parts, strict=True))
     return interleaved(rows, columns, kinds, weights, (view.nodes, rings + 1))
 

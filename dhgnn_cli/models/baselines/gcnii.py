@@ -57,8 +57,8 @@ class GCNII(Baseline):
         start = activate(self.embed(x), relu=True)
         h = dropout(start, s.dropout, self.training)
         identity = torch.eye(s.hidden, device=start.device)
-        for depth, layer in enumerate(self.layers, 1):
-            weight = identity.lerp(layer.weight, math.log(s.strength / depth + 1))
+        for depth, kernel in enumerate(self.layers.parameters(), 1):
+            weight = identity.lerp(kernel, math.log(s.strength / depth + 1))
             mixed = (operator @ h).lerp(start, s.alpha)
             h = activate(linear(mixed, weight), relu=True, rate=self.rate)
         return Output(self.head(h), embedding=h)

@@ -36,15 +36,20 @@ class HopGNNSettings(GraphSettings):
 
 
 class HopAttention(nn.Module):
-    """Self-attention among each node's own tokens, which are consecutive rows."""
+    """A residual step of self-attention among each node's own tokens, which are consecutive."""
 
     def __init__(self, width: int, tokens: int) -> None:
         super().__init__()
         self.tokens = tokens
+        self.norm = Norm("layer", width)
         self.project = Linear(width, 3 * width, bias=False)
         nn.init.normal_(self.project.weight, std=0.05)
 
-    def forward(self, h: Tensor) -> Tensor:
+    def forward(self, tokens: Tensor, rate: float) -> Tensor:
+        update = activate(self.attend(dropout(tokens, rate, self.training)), relu=True)
+        return activate(tokens + update, norm=self.norm)
+
+    def attend(self, h: Tensor) -> Tensor:
         size = h.shape[1] // HEADS
         projected = self.project(h).view(-1, self.tokens, 3, HEADS, size)
         queries, keys, values = (part.transpose(1, 2) for part in projected.unbind(2))
@@ -66,7 +71,6 @@ class HopGNN(Baseline):
         self.embed = Linear(view.width, hidden, bias=False)
         self.table = nn.Parameter(torch.randn(tokens, hidden))
         self.layers = nn.ModuleList(HopAttention(hidden, tokens) for _ in range(settings.layers))
-        self.norms = nn.ModuleList(Norm("layer", hidden) for _ in range(settings.layers))
         self.first_norm, self.last_norm = Norm("layer", hidden), Norm("layer", hidden)
         self.head = Linear(hidden, outputs)
 
@@ -78,9 +82,8 @@ class HopGNN(Baseline):
             hops.append(operator @ hops[-1])
         tokens = (torch.stack(hops, dim=1) + self.table).flatten(0, 1)
         tokens = activate(tokens, norm=self.first_norm)
-        for layer, norm in zip(self.layers, self.norms, strict=True):
-            update = activate(layer(dropout(tokens, s.dropout, self.training)), relu=True)
-            tokens = activate(tokens + update, norm=norm)
+        for layer in self.layers:
+            tokens = layer(tokens, s.dropout)
         tokens = dropout(tokens, s.dropout, self.training).view(view.nodes, -1, s.hidden)
         z = activate(tokens.mean(1), norm=self.last_norm)
         return Output(self.head(z), embedding=z)

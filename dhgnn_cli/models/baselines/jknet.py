@@ -15,7 +15,7 @@ from dhgnn_cli.models.baselines._settings import GraphSettings
 from dhgnn_cli.models.baselines._stack import Baseline
 from dhgnn_cli.models.registry import About
 from dhgnn_cli.models.view import View
-from dhgnn_cli.ops import Linear, activate, dropout
+from dhgnn_cli.ops import Linear, activate, dropout, maximum
 
 ABOUT = About(
     title="JK-Net",
@@ -51,7 +51,7 @@ class JKNet(Baseline):
             states.append(activate(norm(h), relu=True))
             h = operator @ layer(dropout(states[-1], s.dropout, self.training))
         states.append(h + self.bias)
-        joined = torch.cat(states, dim=1) if s.jump == "cat" else reduce(torch.maximum, states)
+        joined = torch.cat(states, dim=1) if s.jump == "cat" else reduce(maximum, states)
         return Output(self.head(joined), embedding=joined)
 
 

@@ -131,10 +131,10 @@ def test_hopgnn(sparse):
     p = sym(A * LOOPLESS)
     tokens = torch.stack([p.matrix_power(k) @ X for k in range(4)], 1)
     tokens = layer_norm(model.first_norm, lin(model.embed, tokens) + model.table)
-    for layer, norm in zip(model.layers, model.norms, strict=True):
+    for layer in model.layers:
         parts = (part.chunk(4, -1) for part in lin(layer.project, tokens).chunk(3, -1))
         heads = [F.scaled_dot_product_attention(*qkv) for qkv in zip(*parts, strict=True)]
-        tokens = layer_norm(norm, tokens + torch.cat(heads, -1).relu())
+        tokens = layer_norm(layer.norm, tokens + torch.cat(heads, -1).relu())
     expected = lin(model.head, layer_norm(model.last_norm, tokens.mean(1)))
     agree(model, model(view).values, expected)
 
