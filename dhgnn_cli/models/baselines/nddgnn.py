@@ -40,18 +40,21 @@ def degrees(view: View, direction: Direction) -> Tensor:
     return view.memo(("nddgnn degrees", direction), count)
 
 
-def energy_terms(h: Input, view: View, direction: Direction) -> tuple[Input, Input]:
-    """G ⊙ G and (M G) ⊙ G, where G is H with rows that sum to 1."""
+def energy_terms(h: Input, view: View, direction: Direction, weight: Tensor) -> list[Tensor]:
+    """(G ⊙ G) · weight and ((M G) ⊙ G) · weight, where G is H with rows that sum to 1."""
     if isinstance(h, Tensor):
-        g = h * (h.abs().sum(1, keepdim=True) + EPSILON).reciprocal()
-        return g * g, (view.operator(direction, "dir") @ g) * g
+        # G is never formed: its row factors go into the operator and the narrow results.
+        factor = (h.abs().sum(1, keepdim=True) + EPSILON).reciprocal()
+        operator, weighted = view.operator(direction, "dir"), h * weight.T
+        products = operator.with_values(operator.values * operator.pair_dots(weighted, h))
+        return [factor**2 * (weighted * h).sum(1, keepdim=True), factor * (products @ factor)]
 
     # Only the features are sparse, and they are constant.
-    def build() -> tuple[Input, Input]:
+    def build() -> list[Input]:
         g = sp.csr_array(view.feature_matrix(row_normalised=True))
-        return view.tensor(g * g), view.tensor((view.matrix(direction, "dir") @ g) * g)
+        return [view.tensor(g * g), view.tensor((view.matrix(direction, "dir") @ g) * g)]
 
-    return view.memo(("nddgnn energy", direction), build)
+    return [linear(term, weight) for term in view.memo(("nddgnn energy", direction), build)]
 
 
 class OneWay(nn.Module):
@@ -73,7 +76,7 @@ class OneWay(nn.Module):
         # The scorer is linear, so it goes first and the rest handles one number per node.
         weight = self.scorer.weight
         if self.energy:
-            square, cross = (linear(t, weight) for t in energy_terms(h, view, self.direction))
+            square, cross = energy_terms(h, view, self.direction, weight)
             contrast = 2 * cross - square - operator @ square
         else:
             own = linear(h, weight)
