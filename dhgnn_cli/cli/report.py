@@ -1,0 +1,77 @@
+"""`dhgnn report`."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from dhgnn_cli.cli import options, render
+
+
+class Format(StrEnum):
+    markdown = "markdown"
+    latex = "latex"
+    csv = "csv"
+
+
+def command(
+    form: Annotated[Format, Option("--format", help="How to write the tables.")] = Format.markdown,
+    out: Annotated[
+        Path | None,
+        Option(file_okay=False, help="Write the tables and the figures into this folder."),
+    ] = None,
+    published: Annotated[
+        bool, Option("--published", help="Quote published figures beside the measured ones.")
+    ] = False,
+    table: Annotated[
+        list[str] | None,
+        Option(
+            help="1, measures, 2, 3, 4, 5, A1, sweeps or figures. Repeatable.", show_default="all"
+        ),
+    ] = None,
+    dataset: Annotated[
+        list[str] | None, Option(help="Only this graph. Repeatable.", show_default="all")
+    ] = None,
+    json: options.Json = False,
+    runs_dir: options.RunsDir = options.DEFAULT_RUNS_DIR,
+) -> None:
+    """Make tables in the paper's layout, and figures, from stored runs."""
+    from dhgnn_cli.reporting import report
+    from dhgnn_cli.reporting.results import Results
+    from dhgnn_cli.store import Store
+
+    parts = report.parse_parts(table or [])
+    store = Store(runs_dir)
+    results = Results(store, dataset or [], with_published=published)
+    built = report.build(results, parts)
+    tables = [one for part in built.values() for one in part]
+    figures = report.gather_figures(results, out) if out and "figures" in parts else {}
+    files = report.write(tables, figures, form, out) if out and (tables or figures) else []
+
+    for path, reason in store.damaged.items():
+        render.note(f"Skipped {path}: {reason}")
+    if not results.records and not results.analyses:
+        render.note(f"No results in {runs_dir}. Run `dhgnn train` first, or give --runs-dir.")
+    elif table:
+        for part in parts:
+            if part == "figures" and not out:
+                render.note("Figures are written only with --out DIR.")
+            elif not built.get(part, figures):
+                render.note(f"Nothing to show for '{part}'. Run `{report.PARTS[part]}`.")
+
+    if json:
+        render.as_json(
+            {
+                "tables": [asdict(one) | {"notes": one.all_notes()} for one in tables],
+                "figures": [f"{out}/{stem}.png" for stem in figures],
+                "files": list(map(str, files)),
+                "skipped": {str(path): reason for path, reason in store.damaged.items()},
+            }
+        )
+    elif out:
+        for path in files:
+            render.say(str(path))
+    elif tables:
+        print(report.text(tables, form), end="")

@@ -1,0 +1,175 @@
+"""What a report is made from: the sound records of a store, and the names of their graphs."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, NamedTuple, TypeVar
+
+from dhgnn_cli.data.catalog import canonical
+from dhgnn_cli.errors import UserError, raise_together, suggest
+from dhgnn_cli.models import registry
+from dhgnn_cli.reporting import published
+from dhgnn_cli.store import Analysis, RunRecord, Store
+
+T = TypeVar("T")
+
+DAMAGE = (AttributeError, LookupError, TypeError, ValueError)
+"""What reading well-formed JSON of the wrong shape raises."""
+
+LEAKY = ("chameleon", "squirrel")
+METRICS = {
+    "accuracy": "Accuracy",
+    "auc": "AUC",
+    "ap": "AP",
+    "mrr": "MRR",
+    "hits@100": "Hits@100",
+    "hard_mrr": "Hard MRR",
+    "direction_accuracy": "Direction",
+    "one_way_auc": "One-way AUC",
+}
+
+
+class Data(NamedTuple):
+    """One version of a graph. An empty hash stands for the version in the paper."""
+
+    dataset: str
+    hash: str = ""
+
+
+class Results:
+    def __init__(
+        self, store: Store, datasets: Sequence[str] = (), *, with_published: bool = False
+    ) -> None:
+        self.store = store
+        self.with_published = with_published
+        self.records = [record for record in store.records() if self._is_sound(record)]
+        self.analyses = store.analyses()
+        self.paper_graphs = list(published.GRAPHS) if with_published else []
+        names = {record.dataset for record in self.records}
+        names.update(self.read(None, lambda result: str(result["dataset"])), self.paper_graphs)
+        if datasets:
+            wanted = _matching(datasets, names)
+            self.records = [record for record in self.records if record.dataset in wanted]
+            self.analyses = [a for a in self.analyses if a.result["dataset"] in wanted]
+            self.paper_graphs = [name for name in self.paper_graphs if name in wanted]
+
+    def read(self, kind: str | None, parse: Callable[[dict[str, Any]], T]) -> list[T]:
+        """`parse` each analysis of a kind, leaving out those that turn out to be damaged."""
+        parsed = []
+        for analysis in self.analyses:
+            if kind in (None, analysis.kind):
+                with self.unless_damaged(analysis):
+                    parsed.append(parse(analysis.result))
+        return parsed
+
+    @contextmanager
+    def unless_damaged(self, analysis: Analysis) -> Iterator[None]:
+        try:
+            yield
+        except DAMAGE as error:
+            path = self.store.root / "analyses" / f"{analysis.kind}-{analysis.name}.json"
+            self.store.damaged[path] = repr(error)
+            self.analyses = [other for other in self.analyses if other is not analysis]
+
+    @cached_property
+    def statistics(self) -> dict[Data, dict[str, Any]]:
+        """Of every graph seen, in the order of the tables."""
+        found = dict(self.read("homophily", _graph_statistics))
+        found.update({Data(r.dataset, r.data_hash): r.statistics for r in self.records})
+        return dict(sorted(found.items(), key=lambda item: graph_order(*item[0])))
+
+    def title(self, data: Data) -> str:
+        """Tells apart the versions of a graph that share a name."""
+        title = graph_title(data.dataset)
+        if not data.hash:
+            return title
+        directed = self.statistics[data]["directed"]
+        versions = [s["directed"] for d, s in self.statistics.items() if d.dataset == data.dataset]
+        if not directed and (any(versions) or data.dataset in published.GRAPHS):
+            title += ", undirected"
+        return f"{title} #{data.hash[:6]}" if versions.count(directed) > 1 else title
+
+    def quotes(self, data: Data) -> bool:
+        """Whether published figures are wanted, and are about this version of the graph."""
+        return self.with_published and (not data.hash or self.statistics[data]["directed"])
+
+    def unmeasured(self, shown: Iterable[Data], figures: Iterable[str]) -> list[Data]:
+        """The paper's graphs that have published `figures` and no column to show them in."""
+        missing = set(figures) - {data.dataset for data in shown if self.quotes(data)}
+        return [Data(name) for name in self.paper_graphs if name in missing]
+
+    def _is_sound(self, record: RunRecord) -> bool:
+        try:
+            _check(record)
+        except DAMAGE as error:
+            self.store.damaged[self.store.record_path(record.id)] = repr(error)
+            return False
+        return True
+
+
+def _check(record: RunRecord) -> None:
+    total = record.val[record.metric] + record.test[record.metric] + record.epoch_ms
+    for scores in (record.val, record.test, *record.references.values()):
+        total += sum(scores.values())
+    if not math.isfinite(total + record.split + record.seed + record.ensemble + record.revision):
+        raise ValueError("a score is not a number")
+    for kind, fields in (
+        (str, (record.dataset, record.data_hash, record.model, record.recipe, record.protocol)),
+        (dict, (record.settings, record.overrides, record.environment)),
+        (list, (record.departures,)),
+        (bool, (record.statistics["directed"],)),
+    ):
+        if set(map(type, fields)) != {kind}:
+            raise TypeError(f"expected {kind.__name__} in {fields}")
+
+
+def _graph_statistics(result: dict[str, Any]) -> tuple[Data, dict[str, Any]]:
+    statistics = result["statistics"] | {"directed": bool(result["statistics"]["directed"])}
+    return Data(result["dataset"], result["data_hash"]), statistics
+
+
+def _matching(asked: Sequence[str], known: set[str]) -> set[str]:
+    wanted, errors = set(), []
+    for text in asked:
+        for name in [text] if text in known else text.split(","):
+            # A graph that was given by path goes by its file's name, or else by its stem.
+            path = PurePath(canonical(name.strip()))
+            matches = {k for k in known if canonical(k) in (str(path), path.name)}
+            matches = matches or {k for k in known if canonical(k) == path.stem}
+            wanted |= matches
+            if not matches:
+                stored = f"There are results on: {', '.join(sorted(known)) or 'no graph'}."
+                errors.append(UserError(f"No results on '{name}'.", suggest(name, known) or stored))
+    raise_together(errors)
+    return wanted
+
+
+def graph_title(dataset: str) -> str:
+    return published.TITLES.get(dataset, dataset)
+
+
+def graph_order(dataset: str, *rest: str) -> tuple[Any, ...]:
+    return (position(dataset, published.TITLES), *rest)
+
+
+def model_title(model: str) -> str:
+    if model in registry.model_names():
+        return registry.about(model).title
+    return published.OTHER_MODELS.get(model, model)
+
+
+def position(name: str, order: Iterable[str]) -> tuple[int, str]:
+    """A sort key: as in `order`, and after those by name."""
+    known = list(order)
+    return (known.index(name) if name in known else len(known), name)
+
+
+def leak_notes(datasets: Iterable[str]) -> list[str]:
+    if set(datasets).isdisjoint(LEAKY):
+        return []
+    return [
+        "Chameleon and Squirrel hold duplicate nodes, which leak between training and test. "
+        "The graphs chameleon-filtered and squirrel-filtered are free of them."
+    ]

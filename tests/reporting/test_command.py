@@ -1,0 +1,102 @@
+import csv
+import io
+import json
+import re
+import shutil
+import subprocess
+import sys
+from html import escape
+
+import pytest
+from markdown_it import MarkdownIt
+from reporting.made_up import ablation, analysis, sweep, train
+
+AWKWARD = ["a_b%c|d", "=SUM(A1)", r"[x](y) *#&$^~{\input}<b>_é_", "图"]
+
+
+def test_an_empty_store_says_what_to_run(dhgnn, store):
+    finished = dhgnn("report")
+    assert (finished.out, store.root.exists()) == ("", False)
+    assert "dhgnn train" in finished.err
+    assert dhgnn("report", "--json").json["tables"] == []
+
+
+def test_mistakes_are_named(dhgnn, store):
+    train(store, [70])
+    assert "Unknown table '9'" in dhgnn("report", "--table", "2,9", status=2).err
+    assert "'chameleon'?" in dhgnn("report", "--dataset", "chamelon", status=2).err
+    assert "--task link" in dhgnn("report", "--table", "3").err
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"test": None}, {"test": {"accuracy": "high"}}, {"val": {"accuracy": float("nan")}}, None],
+)
+def test_damaged_files_are_named_and_skipped(dhgnn, store, damage):
+    _, bad = train(store, [70, 90])
+    path = store.record_path(bad.id)
+    path.write_text(json.dumps(json.loads(path.read_text()) | damage) if damage else '{"id": ')
+    store.save_analysis(analysis("ablate", rows=[{}]))
+    finished = dhgnn("report", "--table", "2", "--json")
+    assert finished.json["tables"][0]["rows"][0][2]["value"] == 70
+    assert path.name in finished.err
+    assert "ablate-chameleon-node.json" in finished.err
+
+
+def test_markdown_keeps_names_as_text(dhgnn, store):
+    for name in AWKWARD:
+        train(store, [70, 72], dataset=name)
+        train(store, [60, 62], dataset=name, model="gcn")
+    page = MarkdownIt().enable("table").render(dhgnn("report", "--table", "2").out)
+    assert re.findall("<th .*?>(.*)</th>", page) == [escape(name) for name in sorted(AWKWARD)]
+    assert page.count("<strong>71.00 ± 1.00 (2)</strong>") == len(AWKWARD)
+    assert page.count("<u>61.00 ± 1.00 (2)</u>") == len(AWKWARD)
+
+
+def test_csv_holds_numbers_and_no_formula(dhgnn, store, tmp_path):
+    train(store, [70, 72], dataset="=SUM(A1)", recipe="@x")
+    printed = dhgnn("report", "--format", "csv", "--table", "2").out
+    assert list(csv.reader(io.StringIO(printed))) == [
+        ["Model", "Recipe", "'=SUM(A1)", "'=SUM(A1) std", "'=SUM(A1) splits"],
+        ["DHGNN", "'@x", "71.0", "1.0", "2"],
+    ]
+    dhgnn("report", "--format", "csv", "--out", tmp_path / "out")
+    assert (tmp_path / "out/table-2.csv").read_text("utf-8-sig") == printed
+
+
+def test_figures_are_copied_or_drawn_and_linked(dhgnn, store, tmp_path):
+    store.save_analysis(ablation())
+    store.save_analysis(sweep(["layers"], [("dhgnn", [2], 70)]))
+    stem = store.figure_stem(ablation())
+    stem.parent.mkdir()
+    for suffix in (".png", ".pdf"):
+        stem.with_suffix(suffix).write_text("kept")
+    out = tmp_path / "out"
+    dhgnn("report", "--out", out)
+    links = re.findall(r"\]\((.*)\)", (out / "report.md").read_text("utf-8"))
+    starts = [(out / link).read_bytes()[:4] for link in links]
+    assert starts == [b"kept", b"kept", b"\x89PNG", b"%PDF"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles(dhgnn, store, tmp_path):
+    for name in [*AWKWARD, "".join(map(chr, range(1, 256)))]:
+        train(store, [70, 72], dataset=name, recipe="[a]*")
+        train(store, [70], dataset=name, task="link", references={"[u × v]": {"accuracy": 50}})
+    store.save_analysis(ablation(AWKWARD[0]))
+    out = tmp_path / "out"
+    dhgnn("report", "--format", "latex", "--published", "--out", out)
+    assert r"a\_b\%c\textbar{}d" in (out / "report.tex").read_text("utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
+    tex = subprocess.run(command, cwd=out, capture_output=True, text=True, errors="replace")
+    assert tex.returncode == 0, tex.stdout[-2000:]
+
+
+def test_tables_load_no_heavy_library(store):
+    train(store, [70])
+    store.save_analysis(ablation())
+    command = [sys.executable, "-X", "importtime", "-m", "dhgnn_cli", "report", "--published"]
+    finished = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert "70.00" in finished.stdout
+    loaded = set(re.findall(r"\| +(\w+)", finished.stderr))
+    assert {"typer", "torch", "numpy", "pydantic", "matplotlib"} & loaded == {"typer"}
