@@ -19,7 +19,8 @@ def figure(result: dict[str, Any]) -> Figure:
     layers = result["layers"]
     top = ["means", *(name for name in ("homophily", "fusion") if result.get(name))]
     page = new_figure(max(2.2 + 1.8 * len(top), 0.28 * layers), 5.2)
-    panels = page.subplot_mosaic([top, ["boxes"] * len(top)])  # type: ignore[arg-type]
+    mosaic: list[Any] = [top, ["boxes"] * len(top)]
+    panels = page.subplot_mosaic(mosaic)
     for direction, gates in result["directions"].items():
         means = [gate["mean"] if gate else None for gate in gates]
         _line(panels["means"], list(range(1, len(gates) + 1)), means, direction)

@@ -41,7 +41,9 @@ def _scores(cells: list[dict[str, Any]], grid: dict[str, list[str]], part: str) 
     scores = np.full((2, *map(len, grid.values())), np.nan)
     for cell in cells:
         if cell[part]:
-            place = [ticks.index(setting(cell["values"][key])) for key, ticks in grid.items()]
+            place: list[Any] = [
+                ticks.index(setting(cell["values"][key])) for key, ticks in grid.items()
+            ]
             scores[:, *place] = cell[part]["mean"], cell[part]["std"]
     return scores
 
