@@ -1,0 +1,100 @@
+"""A text file, copied into the one form that DuckDB reads strictly. Lines keep their numbers."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+from dhgnn_cli.data.tables.layout import Layout, Source, find_layout
+from dhgnn_cli.data.tables.limits import LIMITS, check_limit
+from dhgnn_cli.errors import UserError
+
+BLOCK = 2**22
+HEAD_LINES = 500
+
+
+def stage_text(source: Source, raw: io.BufferedReader, staged: Path) -> tuple[Layout, int]:
+    """Write the rows of the table to `staged`; return its layout and its count of comments."""
+    encoding = source.format.encoding
+    unpacked = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+    try:
+        with io.TextIOWrapper(unpacked, encoding=encoding) as text:
+            return _copy(source, _blocks(source, text), staged)
+    except UnicodeError as error:
+        raise UserError(
+            f"{source.path} is neither Parquet nor text in the encoding {encoding}.",
+            source.hint("--encoding (such as cp1252 or utf-16), or save it as UTF-8 CSV"),
+        ) from error
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise UserError(f"{source.path} is a damaged gzip file: {error}.") from error
+
+
+def _blocks(source: Source, text: IO[str]) -> Iterator[str]:
+    size = lines = 0
+    while block := text.read(BLOCK):
+        rest = text.readline(LIMITS["characters in a line"] + 1)
+        block += rest
+        size, lines = size + len(block), lines + block.count("\n")
+        check_limit(source.path, len(rest), "characters in a line")
+        check_limit(source.path, size, "bytes")
+        check_limit(source.path, lines - 1, "rows")
+        if "\0" in block:
+            line = lines + 1 - block.count("\n", block.index("\0"))
+            raise UserError(
+                f"{source.path}, line {line}, has a NUL character, so it is not plain text.",
+                source.hint("--encoding if it is UTF-16; otherwise remove the character"),
+            )
+        yield block.replace("\ufeff", "")
+
+
+def _copy(source: Source, blocks: Iterator[str], staged: Path) -> tuple[Layout, int]:
+    opening = next(blocks, "")
+    lines = opening.split("\n")
+    # Comments and empty lines do not use up the sample.
+    lead = next((n for n, line in enumerate(lines) if line[:1] not in ("", "#", "%")), 0)
+    sample = lines[: lead + (source.format.skip or 0) + HEAD_LINES]
+    layout = find_layout(source, [line + "\n" for line in sample])
+    mark, top = layout.separator, layout.first.line - 1
+    comments = sum(line.startswith(("#", "% ")) for line in lines[:top])
+    lines[:top] = [""] * top
+    if layout.header:
+        lines[top] = re.sub(r"^ *[#%]+ *(?=\w)", "", lines[top])
+
+    edge_list = mark == " " or (mark == "\t" and not layout.header)
+    if edge_list and source.format.comments:
+        _check_hashes(source, opening)
+    comment = re.compile(
+        r"^ *#.*" if edge_list else rf'^#(?: [^"\n]*|[^"\n{re.escape(mark)}]*)$', re.MULTILINE
+    )
+    with staged.open("w", encoding="utf-8", newline="\n") as out:
+        for block in chain(["\n".join(lines)], blocks):
+            if source.format.comments and "#" in block:
+                if edge_list:
+                    _check_hashes(source, block)
+                block, found = comment.subn("", block)
+                comments += found
+                if mark == " ":
+                    block = re.sub(r'[ \t]#(?: [^"\n]*)?$', "", block, flags=re.MULTILINE)
+            out.write(_single_spaced(block) if mark == " " else block)
+    return layout, comments
+
+
+def _check_hashes(source: Source, block: str) -> None:
+    """Where '#tag' is a value, a line that starts with one may not be a comment."""
+    starts = re.search(r"^#[^\s#].*", block, re.MULTILINE)
+    if starts and re.search(r"^(?!# )\S+[ \t]+#[^\s#]", block, re.MULTILINE):
+        raise UserError(
+            f"{source.path}: '{starts[0][:60]}' could be a comment or a row of ids with #.",
+            source.hint("--no-comments, or put a space after the # of each comment"),
+        )
+
+
+def _single_spaced(block: str) -> str:
+    block = block.replace("\t", " ")
+    if "  " in block:
+        block = re.sub(r'("[^"\n]*")|( ) +', r"\1\2", block)
+    return block.replace("\n ", "\n").replace(" \n", "\n").strip(" ")

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from dhgnn_cli.data.graph import Graph, adjacency_from_edges
+from dhgnn_cli.data.tables.pairs import read_pairs
+from dhgnn_cli.errors import UserError
+
+
+def read(tmp_path, text, ids):
+    adjacency = adjacency_from_edges(np.array([0]), np.array([1]), 3)
+    graph = Graph("g", np.zeros((3, 0)), adjacency, np.full(3, -1), (), ids=ids)
+    (tmp_path / "pairs").write_text(text)
+    return read_pairs(tmp_path / "pairs", graph).tolist()
+
+
+@pytest.mark.parametrize("header", ["", "who,whom\n"])
+def test_order_and_repeats_are_kept(tmp_path, header):
+    ids = np.array(["b", "007", "7"])
+    assert read(tmp_path, header + "7,b\n007,7\n7,b\n", ids) == [[2, 1, 2], [0, 2, 0]]
+
+
+def test_without_ids_positions_are_ids(tmp_path):
+    assert read(tmp_path, "2 0\n", None) == [[2], [0]]
+    with pytest.raises(UserError, match="line 3, column 'column2': '3' is not a node"):
+        read(tmp_path, "2 0\n\n1 3\n", None)
