@@ -1,4 +1,4 @@
-from dhgnn_cli.cli.app import main
+from dhgnn_cli.cli.app import start
 
 if __name__ == "__main__":
-    main()
+    start()

@@ -1,7 +1,9 @@
 """The `dhgnn` program: its commands and the one error handler."""
 
+import gc
 import importlib
 import importlib.util
+import os
 import sys
 from typing import Annotated
 
@@ -58,3 +60,15 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         render.error(UserError(str(error), "Check the path, its permissions and the free space."))
         sys.exit(2)
+
+
+def start() -> None:
+    """The entry point: `main`, in a process that is ours to tune."""
+    # Importing torch makes a million lasting objects, which the collector would walk many times.
+    gc.set_threshold(200_000)
+    # Beside another busy process, OpenMP's default spin of milliseconds slows an epoch tenfold.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -7,6 +7,7 @@ backward pass; the mix, the norm's statistics and the dropout mask are computed 
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -162,41 +163,46 @@ def _forward(arguments: Any, part: int, parts: int) -> None:
         rows = min(BLOCK, u.rows - top)
         size, wide, square = rows * gates, (rows, gates, width), (rows, gates, gates)
         scores = u.saved + (top // BLOCK if a.keep else part) * (u.depth + 2) * slot
-        bias = u.weights + 2 * width * gates
-        multiply(scores, u.h + top * width, u.weights, wide, bias, ONE_ROW)
-        multiply(scores, u.message + top * width, u.weights + width * gates, wide, scores, gates)
+        h, message, out = u.h + top * width, u.message + top * width, a.out + top * width
+        previous, gate = u.previous + top * gates, u.gate + top * gates
+        bias, block, soon = u.weights + 2 * width * gates, BLOCK * width, (previous, gate, slot)
+        multiply(scores, h, u.weights, wide, bias, ONE_ROW, (message, out, block))
+        next_block = (
+            h + parts * block,
+            scores + (parts * (u.depth + 2) * slot if a.keep else 0),
+            block,
+        )
+        multiply(scores, message, u.weights + width * gates, wide, scores, gates, next_block)
         for layer in range(1, u.depth):
             weight = u.weights + _layer_start(u, layer)
             rectify(scores, scores, size)
-            multiply(scores + slot, scores, weight, square, weight + gates * gates, ONE_ROW)
+            multiply(scores + slot, scores, weight, square, weight + gates * gates, ONE_ROW, soon)
             scores = scores + slot
-        proposal, reset, previous = scores + slot, scores + 2 * slot, u.previous + top * gates
+        proposal, reset = scores + slot, scores + 2 * slot
         _cumulative_softmax(scores, proposal, rows, gates)
 
         weight = u.weights + _layer_start(u, u.depth)
-        multiply(reset, proposal, weight, square, weight + 2 * gates * gates, ONE_ROW)
-        multiply(reset, previous, weight + gates * gates, square, reset, gates)
+        multiply(reset, proposal, weight, square, weight + 2 * gates * gates, ONE_ROW, soon)
+        multiply(reset, previous, weight + gates * gates, square, reset, gates, soon)
         for j in range(0, size, LANES):
             count = size - j
             opening, old = 1 / (1 + exp(0 - load(reset + j, count))), load(previous + j, count)
             store(reset + j, count, opening)
-            store(
-                u.gate + (top * gates + j), count, old + opening * (load(proposal + j, count) - old)
-            )
+            store(gate + j, count, old + opening * (load(proposal + j, count) - old))
 
-        out = a.out + top * width
         _mix(u, out, top, rows)
         finish_rows(u.finish, out, out, top, rows)
 
 
 @helper
 def _back_through(
-    b: Backward, sums: Floats, at: int, x: Floats, grad: Floats, d_x: Floats, shape: Any, onto: int
+    b: Backward, sums: Floats, at: int, arrays: Any, shape: Any, onto: int, soon: Any
 ) -> None:
-    """For the product of `x` and the matrix at `at` in the weights: both gradients."""
-    rows, outputs, inputs = shape
-    add_weight_gradient(sums + at, x, grad, shape)
-    multiply(d_x, grad, b.transposed + at, (rows, inputs, outputs), d_x, onto)
+    """Both gradients of x @ the matrix at `at` in the weights; `arrays` is (x, grad, d_x)."""
+    (x, grad, d_x), (rows, outputs, inputs) = arrays, shape
+    add_weight_gradient(sums + at, x, grad, shape, (soon[0], soon[1], BLOCK * inputs))
+    turned = (rows, inputs, outputs)
+    multiply(d_x, grad, b.transposed + at, turned, d_x, onto, (soon[2], soon[3], BLOCK * inputs))
 
 
 @kernel(Backward)
@@ -225,19 +231,24 @@ def _backward(arguments: Any, part: int, parts: int) -> None:
             store(d_previous + j, count, slope - slope * opening)
             store(grad + j, count, slope * opening)
         start = _layer_start(u, u.depth)
-        _back_through(b, sums, start, proposal, other, grad, square, gates)
-        _back_through(b, sums, start + gates * gates, previous, other, d_previous, square, gates)
+        near, far = (top + parts * BLOCK) * gates, (top + parts * BLOCK) * width
+        soon = (u.gate + near, u.previous + near, b.d_gate + near, b.d_previous + near)
+        _back_through(b, sums, start, (proposal, other, grad), square, gates, soon)
+        _back_through(b, sums, start + gates**2, (previous, other, d_previous), square, gates, soon)
         add_rows(sums + (start + 2 * gates * gates), other, rows, gates)
 
         _cumulative_softmax_gradient(grad, scores, rows, gates)
         for layer in range(u.depth - 1, 0, -1):
             scores, start = scores + -slot, _layer_start(u, layer)
-            _back_through(b, sums, start, scores, grad, other, square, NOTHING)
+            _back_through(b, sums, start, (scores, grad, other), square, NOTHING, soon)
             add_rows(sums + (start + gates * gates), grad, rows, gates)
             unrectify(other, scores, size)
             grad, other = other, grad
-        _back_through(b, sums, 0, u.h + at, grad, b.d_h + at, wide, width)
-        _back_through(b, sums, width * gates, u.message + at, grad, d_message, wide, width)
+        saved = u.saved + near * (u.depth + 2)
+        soon = (u.h + far, saved, u.message + far, u.message + far)
+        _back_through(b, sums, np.int64(0), (u.h + at, grad, b.d_h + at), wide, width, soon)
+        soon = (b.d_out + far, b.d_h + far, b.d_message + far, b.d_message + far)
+        _back_through(b, sums, width * gates, (u.message + at, grad, d_message), wide, width, soon)
         add_rows(sums + 2 * width * gates, grad, rows, gates)
 
 

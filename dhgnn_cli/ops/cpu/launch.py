@@ -16,10 +16,10 @@ import numpy as np
 import torch
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 from torch import Tensor
 
 from dhgnn_cli.compiling import compiling
+from dhgnn_cli.ops.cpu.simd import intrinsic
 
 Floats: TypeAlias = Annotated[Any, "float32"]
 """A contiguous tensor, or None, outside a kernel; a pointer inside."""

@@ -6,11 +6,12 @@ on torch's threads, and in torch's build runs at half speed on AMD processors.
 
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from dhgnn_cli.ops.cpu.launch import BLOCK, Floats, helper, kernel, parts_for
-from dhgnn_cli.ops.cpu.simd import LANES, load, loader, splatter, store
+from dhgnn_cli.ops.cpu.simd import LANES, load, loader, prefetch, splatter, store
 
 # Six rows of accumulators this wide fill the vector registers.
 WIDE = 4 * LANES if LANES == 16 else 2 * LANES
@@ -23,10 +24,18 @@ def _panel_product(lanes: int) -> Any:
 
     @helper
     def panel(
-        c: Floats, a: Floats, b: Floats, start: Floats, shape: Any, steps: Any, count: int
+        c: Floats,
+        a: Floats,
+        b: Floats,
+        start: Floats,
+        shape: Any,
+        steps: Any,
+        count: int,
+        soon: Any,
     ) -> None:
         rows, width, depth = shape
         a_row, a_column, start_row = steps
+        first, second, pace = soon
         for top in range(0, rows, 6):
             # Past the last row the tile repeats it, and stores the same values again.
             last = rows - 1
@@ -39,6 +48,9 @@ def _panel_product(lanes: int) -> Any:
                 c4, c5 = fetch(start + r4 * start_row, count), fetch(start + r5 * start_row, count)
             for k in range(depth):
                 row, column = fetch(b + k * width, count), a + k * a_column
+                prefetch(first)
+                prefetch(second)
+                first, second = first + pace, second + pace
                 c0 += row * column[top * a_row]
                 c1 += row * column[r1 * a_row]
                 c2 += row * column[r2 * a_row]
@@ -59,40 +71,53 @@ _wide_panel, _double_panel, _narrow_panel = map(_panel_product, (WIDE, 2 * LANES
 
 
 @helper
-def _product(c: Floats, a: Floats, b: Floats, start: Floats, shape: Any, steps: Any) -> None:
+def _product(
+    c: Floats, a: Floats, b: Floats, start: Floats, shape: Any, steps: Any, soon: Any
+) -> None:
     rows, width, depth = shape
+    first, second, size = soon
+    tiles = (rows + 5) // 6
+    pace = min(16, -(-size // (tiles * depth * -(-width // WIDE))))
     for k in range(0, depth, DEPTH):
         stretch = (rows, width, min(DEPTH, depth - k))
         onto, moves = (start, steps) if k == 0 else (c, (steps[0], steps[1], width))
         left, right, j = a + k * steps[1], b + k * width, 0
         while j < width:
-            count = width - j
+            count, ahead = width - j, (first, second, pace)
             if count >= WIDE:
-                _wide_panel(c + j, left, right + j, onto + j, stretch, moves, count)
+                _wide_panel(c + j, left, right + j, onto + j, stretch, moves, count, ahead)
                 j += WIDE
             elif count > LANES:
-                _double_panel(c + j, left, right + j, onto + j, stretch, moves, count)
+                _double_panel(c + j, left, right + j, onto + j, stretch, moves, count, ahead)
                 j += 2 * LANES
             else:
-                _narrow_panel(c + j, left, right + j, onto + j, stretch, moves, count)
+                _narrow_panel(c + j, left, right + j, onto + j, stretch, moves, count, ahead)
                 j += LANES
+            first, second = first + pace * tiles * stretch[2], second + pace * tiles * stretch[2]
 
 
-# What `multiply` adds the product to: the distance between the rows of its `start`.
-NOTHING, ONE_ROW = -1, 0
-
-
-@helper
-def multiply(c: Floats, a: Floats, b: Floats, shape: Any, start: Floats, start_row: int) -> None:
-    """c = start + a @ b, where `shape` is (rows, width, depth) of row-major matrices."""
-    _product(c, a, b, start, shape, (shape[2], 1, start_row))
+# What `multiply` adds the product to: the distance between the rows of its `start`. They are not
+# plain ints because numba would compile its callers once for each literal.
+NOTHING, ONE_ROW = np.int64(-1), np.int64(0)
 
 
 @helper
-def add_weight_gradient(weight: Floats, x: Floats, grad: Floats, shape: Any) -> None:
+def multiply(
+    c: Floats, a: Floats, b: Floats, shape: Any, start: Floats, start_row: int, soon: Any
+) -> None:
+    """c = start + a @ b, where `shape` is (rows, width, depth) of row-major matrices.
+
+    `soon` is (pointer, pointer, size): two arrays that the caller needs next. Fetching them while
+    the arithmetic runs hides the wait for memory.
+    """
+    _product(c, a, b, start, shape, (shape[2], 1, start_row), soon)
+
+
+@helper
+def add_weight_gradient(weight: Floats, x: Floats, grad: Floats, shape: Any, soon: Any) -> None:
     """weight += xᵀ @ grad, for the product x @ weight of this `shape`."""
     rows, width, depth = shape
-    _product(weight, x, grad, weight, (depth, width, rows), (1, depth, width))
+    _product(weight, x, grad, weight, (depth, width, rows), (1, depth, width), soon)
 
 
 @helper
@@ -121,7 +146,9 @@ def _affine(arguments: Any, part: int, parts: int) -> None:
     for top in range(part * BLOCK, a.rows, parts * BLOCK):
         shape = (min(BLOCK, a.rows - top), a.outputs, a.inputs)
         x, out = a.x + top * a.inputs, a.out + top * a.outputs
-        multiply(out, x, a.weight, shape, a.bias, a.start_row)
+        leap = parts * BLOCK
+        soon = (x + leap * a.inputs, out + leap * a.outputs, BLOCK * min(a.inputs, a.outputs))
+        multiply(out, x, a.weight, shape, a.bias, a.start_row, soon)
 
 
 class AffineGradient(NamedTuple):
@@ -140,7 +167,9 @@ def _affine_gradient(arguments: Any, part: int, parts: int) -> None:
     sums = a.sums + part * (a.inputs + 1) * a.outputs
     for top in range(part * BLOCK, a.rows, parts * BLOCK):
         rows, grad = min(BLOCK, a.rows - top), a.grad + top * a.outputs
-        add_weight_gradient(sums, a.x + top * a.inputs, grad, (rows, a.outputs, a.inputs))
+        x, leap = a.x + top * a.inputs, parts * BLOCK
+        soon = (x + leap * a.inputs, grad + leap * a.outputs, BLOCK * max(a.inputs, a.outputs))
+        add_weight_gradient(sums, x, grad, (rows, a.outputs, a.inputs), soon)
         add_rows(sums + a.inputs * a.outputs, grad, rows, a.outputs)
 
 
@@ -148,7 +177,7 @@ def _apply(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     (rows, inputs), outputs = x.shape, weight.shape[1]
     if inputs != len(weight):
         raise ValueError(f"Cannot multiply {tuple(x.shape)} by {tuple(weight.shape)}.")
-    out, start_row = x.new_empty(rows, outputs), NOTHING if bias is None else ONE_ROW
+    out, start_row = x.new_empty(rows, outputs), int(NOTHING if bias is None else ONE_ROW)
     arguments = Affine(rows, inputs, outputs, x, weight.contiguous(), bias, start_row, out)
     _affine(arguments, parts_for(rows))
     return out

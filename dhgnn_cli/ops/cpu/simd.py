@@ -10,14 +10,16 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import config, types
+from numba import config, extending, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8
 
+# Untyped, since an intrinsic is called without its first parameter.
+intrinsic: Any = extending.intrinsic
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 
 
@@ -111,6 +113,16 @@ def _pointer_plus(pointer, offset):  # type: ignore[no-untyped-def]
     if isinstance(pointer, types.CPointer) and isinstance(offset, types.Integer):
         return lambda pointer, offset: shifted(pointer, offset)
     return None
+
+
+@intrinsic
+def prefetch(_: Any, pointer: Any) -> Any:
+    """Start loading a cache line into L2. Any address is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), values[0], _INT(0), _INT(2), _INT(1))
+
+    return types.void(pointer), generate
 
 
 def splatter(lanes: int) -> Any:
