@@ -94,6 +94,8 @@ def test_parquet(run):
         ({"edges": EDGES + "\n1,2,3,4\n"}, "line 7: the row has too many"),
         ({"edges": EDGES + '1,"2\n3,4\n'}, "quote"),
         ({"edges": EDGES + '"1,2\n3,4\n'}, "line 6: a quote is never closed"),
+        ({"nodes": NODES + "Total,6,,\n"}, "row of totals"),
+        ({"edges": "source\n7\nNA\n"}, "one column"),
         ({"edges": EDGES + "1,\n"}, "line 6, column 'target': the id is empty"),
         ({"edges": EDGES + EDGES}, "line 6, column 'source': the header is repeated"),
         ({"nodes": NODES + "8,-inf,red,a\n"}, "line 7, column 'x': '-inf' is infinite"),
@@ -119,6 +121,11 @@ def test_summary_and_force(run):
     assert [found[key] for key in keys] == [6, 3, 1, 1, 3, 1]
     assert [c["name"] for c in found["columns"] if c["role"] == "ignored"] == ["weight"]
     assert "--force" in run(status=2).err
+
+
+def test_values_spelled_alike_are_pointed_out(run):
+    notes = run(nodes=NODES + "8,1,Red.,a\n").json["notes"]
+    assert "'hue' has separate values spelled alike: 'red', 'Red.'." in notes
 
 
 def test_an_ambiguous_header_takes_a_flag(run):

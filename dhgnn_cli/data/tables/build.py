@@ -65,6 +65,9 @@ def import_tables(name: str, request: Request) -> tuple[Graph, dict[str, Any]]:
                 f"which has ids such as '{ids[0]}'.",
                 "Ids are compared as text. Name their columns with --id, --source and --target.",
             )
+        last_is_linked = listed - 1 in source or listed - 1 in target
+        if nodes and roles.id is not None and not last_is_linked:
+            _refuse_totals(nodes, roles.id, ids[listed - 1])
         labels, classes, masks = _read_targets(nodes, roles, len(ids))
         columns = _read_features(nodes, roles, len(ids)) if nodes else []
         if matrix is not None:
@@ -136,6 +139,13 @@ def _check_row_numbers(edges: EdgeTable, rows: int) -> None:
             f"VALUE is not a row of the features, which are numbered from 0 to {rows - 1}",
             "Pass --nodes with the id of each row.",
         )
+
+
+def _refuse_totals(nodes: Table, column: int, last_id: str) -> None:
+    if last_id.casefold().rstrip(":") in ("total", "totals", "grand total", "sum"):
+        problem = "the last row, VALUE, has no edges and looks like a row of totals"
+        hint = "Remove it, or move it up if it is a node."
+        nodes.refuse(column, f"c{column} = ?", problem, hint, last_id)
 
 
 def _number_nodes(

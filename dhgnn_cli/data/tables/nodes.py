@@ -1,6 +1,9 @@
 """The ids, classes and split in a node table."""
 
+import re
+import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -88,11 +91,12 @@ def read_labels(table: Table, column: int, *, trusted: bool) -> tuple[tuple[str,
     return tuple(classes), labels
 
 
-def lookalike_classes(classes: tuple[str, ...]) -> list[str]:
-    """Names that differ only in case or a final stop, and so may be one class mistyped."""
-    keys = [name.casefold().rstrip(".") for name in classes]
+def lookalikes(names: Sequence[str]) -> list[str]:
+    """Names that differ only in case, width or a final stop, and so may be one mistyped."""
+    folded = (unicodedata.normalize("NFKC", name).casefold() for name in names)
+    keys = [re.sub(r"(?<=\w{3})\.$", "", name) for name in folded]
     times = Counter(keys)
-    return [name for name, key in zip(classes, keys, strict=True) if times[key] > 1]
+    return [name for name, key in zip(names, keys, strict=True) if times[key] > 1]
 
 
 def read_split(table: Table, column: int, labels: np.ndarray) -> np.ndarray:

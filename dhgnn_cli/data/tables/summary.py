@@ -8,7 +8,7 @@ import numpy as np
 from dhgnn_cli.data.graph import UNLABELLED, Graph
 from dhgnn_cli.data.tables.edges import EdgeTable
 from dhgnn_cli.data.tables.layout import SEPARATORS
-from dhgnn_cli.data.tables.nodes import lookalike_classes
+from dhgnn_cli.data.tables.nodes import lookalikes
 from dhgnn_cli.data.tables.numbers import MISSING
 from dhgnn_cli.data.tables.table import Table
 
@@ -117,8 +117,12 @@ def _notes(graph: Graph, columns: list[dict[str, str]]) -> list[str]:
         notes.append("No features: training computes structural ones from the edges it may see.")
     if not graph.class_names:
         notes.append("No labels: use --task link, or import again with --nodes and --label.")
-    if alike := lookalike_classes(graph.class_names):
+    if alike := lookalikes(graph.class_names):
         notes.append(f"These are separate classes, though spelled alike: {', '.join(alike)}.")
+    for entry in (graph.encoding or {})["columns"]:
+        if alike := lookalikes(entry.get("categories", ())):
+            examples = ", ".join(map(repr, sorted(alike, key=str.casefold)[:EXAMPLES]))
+            notes.append(f"'{entry['name']}' has separate values spelled alike: {examples}.")
     for name in graph.class_names:
         if name.casefold() in (*MISSING, "-1"):
             notes.append(f"'{name}' is a class. Only an empty label means 'predict this one'.")

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ import numpy as np
 
 from dhgnn_cli.data.tables.layout import Layout, Source, parse_rows
 from dhgnn_cli.data.tables.limits import LIMITS, check_limit
-from dhgnn_cli.data.tables.text import stage_text
+from dhgnn_cli.data.tables.text import END_MARK, stage_text
 from dhgnn_cli.errors import UserError, suggest
 
 # pandas and R leave these above a table's row numbers.
@@ -211,7 +211,7 @@ def _load_text(table: Table, layout: Layout, is_id: Callable[[str], bool] | None
             f"{place}: a quote is misplaced or never closed, or the line is over the size limit.",
             QUOTING,
         ) from error
-    _check_last_quote(table, layout)
+    _remove_end_mark(table, layout)
     uneven = f"WHERE rowid > 0 AND (short OR long) AND {_filled(fields)} ORDER BY rowid LIMIT 1"
     for row, short in table.rows("rowid, short", uneven):
         problem = f"the row has too {'few' if short else 'many'} fields"
@@ -234,21 +234,22 @@ def _load_text(table: Table, layout: Layout, is_id: Callable[[str], bool] | None
         table.refuse(0, again, "the header is repeated", "Remove the line.", *names)
 
 
-def _check_last_quote(table: Table, layout: Layout) -> None:
-    """DuckDB pads a row whose quote is never closed, and drops the rest of the file unremarked."""
-    ((short,),) = table.rows("short", "ORDER BY rowid DESC LIMIT 1")
-    if not short:
-        return
+def _remove_end_mark(table: Table, layout: Layout) -> None:
+    """After a quote that is never closed, DuckDB drops the rest of a padded file unremarked."""
+    for row, cell in table.rows("rowid, c0", "ORDER BY rowid DESC LIMIT 1"):
+        if cell == END_MARK:
+            table.db.execute(f"DELETE FROM {table.source.kind} WHERE rowid = ?", [row])
+            return
     with table.staged.open(encoding="utf-8") as lines:
-        # A line put after the file joins the last row only if a quote is still open.
-        (last,) = deque(parse_rows(chain(lines, ["\n", "end"]), layout.separator), maxlen=1)
-    if last.cells != ["end"]:
-        raise UserError(f"{table.source.path}, line {last.line}: a quote is never closed.", QUOTING)
+        (last,) = deque(parse_rows(lines, layout.separator), maxlen=1)
+    raise UserError(f"{table.source.path}, line {last.line}: a quote is never closed.", QUOTING)
 
 
 def _is_header(table: Table, first: list[str], is_id: Callable[[str], bool] | None) -> bool:
     """For a first row of unfamiliar words above columns of words."""
     ends = first[:2]
+    if len(ends) == 1 and table.source.kind != "nodes":
+        return False
     if is_id and any(map(is_id, ends)):
         return False
     columns = ", ".join(f"c{index}" for index in range(len(ends)))

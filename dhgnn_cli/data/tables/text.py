@@ -15,6 +15,8 @@ from dhgnn_cli.errors import UserError
 
 BLOCK = 2**22
 HEAD_LINES = 500
+# The last line of every copy: proof that the reader got to the end.
+END_MARK = "\x04end"
 
 
 def stage_text(source: Source, raw: io.BufferedReader, staged: Path) -> tuple[Layout, int]:
@@ -80,6 +82,7 @@ def _copy(source: Source, blocks: Iterator[str], staged: Path) -> tuple[Layout, 
                 if mark == " ":
                     block = re.sub(r'[ \t]#(?: [^"\n]*)?$', "", block, flags=re.MULTILINE)
             out.write(_single_spaced(block) if mark == " " else block)
+        out.write(f"\n{END_MARK}\n")
     return layout, comments
 
 
