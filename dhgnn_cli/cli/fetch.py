@@ -11,13 +11,6 @@ from dhgnn_cli.cli.download_bar import show_downloads
 from dhgnn_cli.errors import UserError
 
 DATASETS_PER_TABLE = 5
-COUNTS = {"nodes": "#Nodes", "edges": "#Edges", "features": "#Features", "classes": "#Classes"}
-MEASURES = {
-    "node": "Node Hom.",
-    "class": "Class Hom.",
-    "adjusted": "Adjusted Hom.",
-    "informativeness": "Informativeness",
-}
 
 
 def command(
@@ -91,15 +84,18 @@ def show_statistics(datasets: list[dict[str, Any]]) -> None:
 
 
 def _show_table(datasets: list[dict[str, Any]]) -> None:
+    from dhgnn_cli.reporting.datasets import COUNTS, MEASURES
+
     def ratio(value: float | None) -> str:
         return "n/a" if value is None else f"{value:.3f}"
 
     def row(title: str, key: str, text: Callable[[Any], str], within: str = "") -> list[str]:
         return [title, *(text((found[within] if within else found)[key]) for found in datasets)]
 
-    rows = [row(title, key, "{:,}".format) for key, title in COUNTS.items()]
-    rows.append(row("Edge Hom.", "edge_homophily", ratio))
+    rows = [row(f"#{title}", key, "{:,}".format) for key, title in COUNTS.items()]
     if "measures" in datasets[0]:
         rows += [row(title, key, ratio, "measures") for key, title in MEASURES.items()]
+    else:
+        rows.append(row(MEASURES["edge"], "edge_homophily", ratio))
     rows.append(row("Directed", "directed", lambda directed: "yes" if directed else "no"))
     render.table("Dataset statistics", row("", "dataset", str), rows)

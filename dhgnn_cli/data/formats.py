@@ -92,7 +92,7 @@ def _open_zip(archive: zipfile.ZipFile) -> Arrays:
     def read_table(key: str) -> np.ndarray:
         member, dtype = tables[key]
         with gzip.open(archive.open(member), "rt", encoding="utf-8-sig") as text:
-            return np.loadtxt(text, dtype, delimiter=",", ndmin=2)
+            return np.loadtxt(text, dtype, comments=None, delimiter=",", ndmin=2)
 
     def read_array(key: str) -> np.ndarray:
         with archive.open(f"{key}.npy") as member:

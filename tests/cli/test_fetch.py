@@ -79,7 +79,7 @@ def test_a_graph_is_downloaded_once_and_shown_as_table_1(dhgnn, server):
     assert dhgnn("fetch", "TINY", "--json").json == {"datasets": [TINY], "failed": []}
     rows = [line.split() for line in dhgnn("fetch", "tiny").out.splitlines()]
     assert ["#Classes", "3"] in rows
-    assert ["Edge", "Hom.", "0.400"] in rows
+    assert ["Edge", "hom.", "0.400"] in rows
     assert server.asked == ["/tiny.npz"]
 
 
