@@ -128,6 +128,11 @@ def test_values_spelled_alike_are_pointed_out(run):
     assert "'hue' has separate values spelled alike: 'red', 'Red.'." in notes
 
 
+def test_grouped_digits_and_named_gaps(run):
+    run(nodes="id;x\n7;1.000,5\nNA;n/a\n007;3 000,5\n")
+    assert load_graph("g").features[:3].tolist() == [[-1, 0], [0, 1], [1, 0]]
+
+
 def test_an_ambiguous_header_takes_a_flag(run):
     files = {"edges": "ann,bob\ncy,di\n", "nodes": None}
     assert "--no-edges-header" in run(**files, status=2).err

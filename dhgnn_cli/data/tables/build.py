@@ -9,9 +9,10 @@ import numpy as np
 from dhgnn_cli.data.graph import UNLABELLED, Graph, adjacency_from_edges
 from dhgnn_cli.data.tables.edges import EdgeTable, read_edges
 from dhgnn_cli.data.tables.encoding import Column, encode
-from dhgnn_cli.data.tables.features import matrix_column, read_column, read_matrix
+from dhgnn_cli.data.tables.features import matrix_column, number_column, read_column, read_matrix
 from dhgnn_cli.data.tables.layout import Format
 from dhgnn_cli.data.tables.nodes import headline_metric, read_labels, read_nodes, read_split
+from dhgnn_cli.data.tables.numbers import read_plain_numbers
 from dhgnn_cli.data.tables.summary import Roles, summarise
 from dhgnn_cli.data.tables.table import Table, Workspace, workspace
 from dhgnn_cli.errors import UserError
@@ -190,12 +191,17 @@ def _read_targets(
 
 def _read_features(table: Table, roles: Roles, nodes: int) -> list[Column]:
     """Columns that turn out to be no features are added to `roles.ignored`."""
+    taken = {*roles.special, *roles.ignored}
+    free = [index for index in range(len(table.names)) if index not in taken]
+    plain = read_plain_numbers(table, sorted({*free} - roles.categorical - table.unnamed))
     columns = []
-    for index in range(len(table.names)):
-        if index not in roles.special and index not in roles.ignored:
-            column = read_column(table, index, nodes, categorical=index in roles.categorical)
-            if isinstance(column, str):
-                roles.ignored[index] = column
-            else:
-                columns.append(column)
+    for index in free:
+        if index in plain:
+            columns.append(number_column(table.names[index], plain.pop(index), nodes))
+            continue
+        column = read_column(table, index, nodes, categorical=index in roles.categorical)
+        if isinstance(column, str):
+            roles.ignored[index] = column
+        else:
+            columns.append(column)
     return columns

@@ -29,8 +29,7 @@ def read_column(table: Table, column: int, nodes: int, *, categorical: bool) -> 
         if column in table.unnamed:
             return "no name"
         if (numbers := read_numbers(table, column)) is not None:
-            padded = np.pad(numbers, (0, nodes - len(numbers)), constant_values=np.nan)
-            return Column(name, "number", padded)
+            return number_column(name, numbers, nodes)
         ((distinct,),) = table.rows(f"count(DISTINCT c{column})")
         unique = filled >= MIN_ROWS_TO_JUDGE and distinct > MAX_DISTINCT_SHARE * filled
         if unique or distinct > MAX_CATEGORIES:
@@ -38,6 +37,11 @@ def read_column(table: Table, column: int, nodes: int, *, categorical: bool) -> 
     categories, codes = table.categories(column)
     codes = np.pad(codes, (0, nodes - len(codes)), constant_values=-1)
     return Column(name, "category", codes, tuple(categories))
+
+
+def number_column(name: str, numbers: np.ndarray, nodes: int) -> Column:
+    padded = np.pad(numbers, (0, nodes - len(numbers)), constant_values=np.nan)
+    return Column(name, "number", padded)
 
 
 def read_matrix(path: Path) -> Any:

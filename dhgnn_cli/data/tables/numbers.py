@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +18,7 @@ GROUPING = " \u00a0\u202f'’"
 INFINITE = r"(?i:[-+−]?(inf|infinity|∞))"
 # A number in any dress, such as $5, 5 % or (5).
 NUMERIC = rf"[-+−(<>~'$€£¥ ]*[.,]?\d[\d.,{GROUPING}]*([eE][-+]?\d+)?[%)$€£¥ ]*-?|{INFINITE}"
+COLUMNS_PER_QUERY = 100
 MARKS = {"point": ".", "comma": ","}
 
 
@@ -28,6 +30,35 @@ def _pattern(mark: str) -> str:
     groups = GROUPING + ("," if mark == "." else ".")
     whole = rf"(\d+|[1-9]\d{{0,2}}([{groups}]\d{{3}})+)"
     return rf"[-+−]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
+
+
+def read_plain_numbers(table: Table, columns: list[int]) -> dict[int, np.ndarray]:
+    """Those of `columns` that hold only numbers such as -12.5, which need no closer look.
+
+    Many columns share a query, because on a wide table each query is slow to plan.
+    """
+    semicolons = table.layout is not None and table.layout.separator == ";"
+    stated = table.source.format.decimal if table.layout else "."
+    mark = stated or ("," if semicolons else ".")
+    plain = rf"-?(0|[1-9]\d{{0,30}})([{mark}]\d+)?([eE][-+]?\d\d?)?"
+    test = f"bool_and(regexp_full_match(CELL, '{plain}'))"
+    if mark == "," and not stated:
+        # 1,250 could be a whole number, unless another value in its column rules that out.
+        test += (
+            r" AND (NOT bool_or(contains(CELL, ','))"
+            r" OR NOT bool_and(regexp_full_match(CELL, '-?(\d+|[1-9]\d?\d?,\d{3})')))"
+        )
+    number = "coalesce(replace(CELL, ',', '.')::DOUBLE, 'nan'::DOUBLE) AS CELL"
+    found: dict[int, np.ndarray] = {}
+    for start in range(0, len(columns), COLUMNS_PER_QUERY):
+        batch = columns[start : start + COLUMNS_PER_QUERY]
+        (passed,) = table.rows(", ".join(test.replace("CELL", f"c{c}") for c in batch))
+        if batch := list(compress(batch, passed)):
+            select = ", ".join(number.replace("CELL", f"c{c}") for c in batch)
+            # DuckDB keeps the order of rows in a query that only projects them.
+            arrays = table.db.execute(f"SELECT {select} FROM {table.source.kind}").fetchnumpy()
+            found |= {column: np.asarray(arrays[f"c{column}"]) for column in batch}
+    return found
 
 
 def read_numbers(table: Table, column: int, *, strict: bool = True) -> np.ndarray | None:

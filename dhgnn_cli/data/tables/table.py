@@ -42,6 +42,8 @@ def workspace() -> Iterator[Workspace]:
         }
         with duckdb.connect(config=config) as db:
             db.execute("SET enable_progress_bar = false")
+            # This step takes time that grows with the square of the number of columns.
+            db.execute("SET disabled_optimizers = 'common_subexpressions'")
             yield Workspace(db, Path(folder))
 
 
