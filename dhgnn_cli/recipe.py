@@ -6,7 +6,6 @@ one such document per recipe.
 
 from dataclasses import dataclass, field
 from functools import cache
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from dhgnn_cli.errors import UserError, raise_together, suggest
 from dhgnn_cli.files import write_text
 from dhgnn_cli.models.registry import model_class
 from dhgnn_cli.settings import TASK_SETTINGS
+from dhgnn_cli.shipped import matching, recipe_names
 
 FORMAT = 1
 RESERVED = ("format", "model", "task", "recipe", "datasets", "preset", "origin")
@@ -147,25 +147,12 @@ def write_recipe_file(path: Path, recipe: Recipe, origin: str) -> None:
     write_text(path, yaml.safe_dump(heading | recipe.settings, sort_keys=False))
 
 
-@cache
-def shipped(model: str) -> list[dict[str, Any]]:
-    source = resources.files("dhgnn_cli.recipes") / f"{model}.yaml"
-    return list(yaml.safe_load_all(source.read_bytes())) if source.is_file() else []
-
-
-def _matching(model: str, task: str, dataset: str, name: str) -> list[dict[str, Any]]:
-    """Documents for this dataset, or failing those, the ones for any dataset."""
-    named = [d for d in shipped(model) if d["recipe"] == name and d.get("task", task) == task]
-    own = [document for document in named if dataset in document.get("datasets", ())]
-    return own or [document for document in named if "datasets" not in document]
-
-
 def candidates(
     model: str, task: str, dataset: str, name: str | None, changes: dict[str, Any]
 ) -> list[Recipe]:
     """The recipe that `name` means: one, unless it is `auto` and there are presets to race."""
     if name is None:
-        name = "tuned" if _matching(model, task, dataset, "tuned") else "auto"
+        name = "tuned" if matching(model, task, dataset, "tuned") else "auto"
     if is_file(name):
         documents = [read_recipe_file(Path(name).expanduser())]
         for key, wanted in (("model", model), ("task", task)):
@@ -174,13 +161,11 @@ def candidates(
         name = f"{Path(name).stem}.yaml"
     else:
         name = name.lower()
-        documents = _matching(model, task, dataset, name)
+        documents = matching(model, task, dataset, name)
         if not documents and name in ("auto", "default"):
             name, documents = "default", [{}]
     if not documents:
-        names = {
-            d["recipe"] for d in shipped(model) if _matching(model, task, dataset, d["recipe"])
-        }
+        names = {each for each in recipe_names(model) if matching(model, task, dataset, each)}
         raise UserError(
             f"{model} has no recipe '{name}' for the {task} task on {dataset}.",
             f"Use {', '.join(sorted(names | {'auto', 'default'}))} or a YAML file.",

@@ -122,11 +122,20 @@ class Store:
     def records(self) -> list[RunRecord]:
         """Oldest first."""
         found = (self._read(path, RunRecord) for path in self.root.glob("records/*.json"))
-        return sorted(filter(None, found), key=lambda record: (record.created, record.id))
+        return sorted(filter(None, found), key=lambda record: (str(record.created), str(record.id)))
 
     def analyses(self, kind: str | None = None) -> list[Analysis]:
         paths = sorted(self.root.glob(f"analyses/{kind or '*'}-*.json"))
         return list(filter(None, (self._read(path, Analysis) for path in paths)))
+
+    def note_trained(self, run_ids: list[str]) -> None:
+        """`train` gave these runs. Appending is safe beside another command."""
+        with (self.root / "trained.txt").open("a", encoding="utf-8") as file:
+            file.write("".join(f"{run_id}\n" for run_id in run_ids))
+
+    def trained_order(self) -> list[str]:
+        path = self.root / "trained.txt"
+        return path.read_text(encoding="utf-8").split() if path.exists() else []
 
     def _write(self, path: Path, content: RunRecord | Analysis) -> None:
         write_text(path, json.dumps(asdict(content), allow_nan=False) + "\n")

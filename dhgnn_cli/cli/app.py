@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import importlib.util
 import os
 import sys
 from typing import Annotated
@@ -11,6 +10,7 @@ import typer
 
 from dhgnn_cli import __version__
 from dhgnn_cli.cli import render
+from dhgnn_cli.cli.download_bar import show_downloads
 from dhgnn_cli.errors import UserError
 
 # Each module imports its engine inside `command`, so that --help stays instant.
@@ -31,8 +31,7 @@ COMMANDS = {
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for name, module in COMMANDS.items():
-    if importlib.util.find_spec(f"dhgnn_cli.cli.{module}"):
-        app.command(name)(importlib.import_module(f"dhgnn_cli.cli.{module}").command)
+    app.command(name)(importlib.import_module(f"dhgnn_cli.cli.{module}").command)
 
 
 def show_version(wanted: bool) -> None:
@@ -52,6 +51,7 @@ def root(
 
 def main(arguments: list[str] | None = None) -> None:
     render.show_log_messages()
+    show_downloads()
     try:
         app(arguments, prog_name="dhgnn")
     except UserError as error:

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from dhgnn_cli.cli import options, render
-from dhgnn_cli.cli.download_bar import show_downloads
 from dhgnn_cli.errors import UserError
 
 DATASETS_PER_TABLE = 5
@@ -31,7 +30,6 @@ def command(
     """Download, verify and cache datasets, and print their statistics."""
     from dhgnn_cli.data.catalog import PAPER
 
-    show_downloads()
     wanted = names or list(PAPER)
     if source is not None and not source.exists():
         raise UserError(f"There is no file or folder {source}.", "Check the path given to --from.")

@@ -50,3 +50,10 @@ DataDir = Annotated[
         show_default="the user's cache and data folders",
     ),
 ]
+Run = Annotated[str | None, Option(help="A run's id.", show_default="the newest that matches")]
+RunDataset = Annotated[
+    str | None, Option(help=DATASET_HELP, show_default="that of --run, else demo")
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")
+]

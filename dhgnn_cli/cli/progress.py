@@ -11,6 +11,7 @@ from rich import progress
 from dhgnn_cli.cli import render
 from dhgnn_cli.experiments.lab import Lab, Progress, open_lab
 from dhgnn_cli.store import Store
+from dhgnn_cli.training import team
 
 
 class LiveProgress(Progress):
@@ -48,7 +49,12 @@ class LiveProgress(Progress):
 
 @contextmanager
 def live_lab(
-    runs_dir: Path, seed: int, device: str | None, threads: int | None, workers: int
+    runs_dir: Path,
+    seed: int,
+    device: str | None,
+    threads: int | None,
+    workers: int = 1,
+    cluster: str | None = None,
 ) -> Iterator[Lab]:
     display = LiveProgress()
     try:
@@ -58,7 +64,8 @@ def live_lab(
             device=device,
             threads=threads,
             workers=workers,
-            progress=display,
+            cluster=cluster,
+            progress=display if team.leads() else None,
         ) as lab:
             yield lab
     except KeyboardInterrupt:

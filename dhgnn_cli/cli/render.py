@@ -40,6 +40,17 @@ def spread(summary: dict[str, float] | None) -> str:
     return "–" if summary is None else f"{summary['mean']:.2f} ± {summary['std']:.2f}"
 
 
+def setting(value: Any) -> str:
+    """As --set takes it."""
+    if isinstance(value, float):
+        return f"{value:.3g}"
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def table(
     title: str, header: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int = 1
 ) -> None:

@@ -20,11 +20,18 @@ def command(
     ensemble: Annotated[
         int, typer.Option(min=1, help="Models per split, whose probabilities are averaged.")
     ] = 1,
+    batch_size: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="Train DHGNN on sampled neighbourhoods of this many nodes or pairs."
+        ),
+    ] = None,
     undirected: options.Undirected = False,
     seed: options.Seed = 0,
     device: options.Device = None,
     threads: options.Threads = None,
     workers: options.Workers = 1,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
     runs_dir: options.RunsDir = options.DEFAULT_RUNS_DIR,
     data_dir: options.DataDir = None,
@@ -34,11 +41,15 @@ def command(
     from dhgnn_cli.data.load import load_graph
     from dhgnn_cli.experiments.request import check_requests
     from dhgnn_cli.experiments.training import train_splits
+    from dhgnn_cli.training import team
 
+    changes = [*(changes or []), *([f"batch_size={batch_size}"] if batch_size else [])]
     requests = check_requests(dataset or ["demo"], model, task, recipe, changes, splits, data_dir)
+    if team.launched() and not all(r.recipes[0].settings.get("batch_size") for r in requests):
+        raise UserError("torchrun divides mini-batches among its processes.", "Add --batch-size.")
     load = lru_cache(1)(lambda name: load_graph(name, data_dir, undirected=undirected))
     results, failures = [], []
-    with live_lab(runs_dir, seed, device, threads, workers) as lab:
+    with live_lab(runs_dir, seed, device, threads, workers, cluster) as lab:
         for request in requests:
             try:
                 result = train_splits(lab, load(request.dataset), request.recipes, splits, ensemble)
@@ -49,9 +60,9 @@ def command(
                 failures.append(UserError(f"{which}: {error.message}", error.hint))
                 continue
             results.append(result)
-            if not as_json:
+            if not as_json and team.leads():
                 _show(result)
-    if as_json:
+    if as_json and team.leads():
         several = {"results": results, "failures": [str(failure) for failure in failures]}
         render.as_json(results[0] if len(requests) == 1 else several)
     raise_together(failures)
@@ -59,11 +70,10 @@ def command(
 
 def _show(result: dict[str, Any]) -> None:
     columns = {"validation": result["val"], "test": result["test"]}
-    count = len(result["runs"])
     recipe = result["recipe"] + (f": {result['preset']}" if result["preset"] else "")
     render.table(
         f"{result['model']} ({recipe}) on {result['dataset']}, {result['task']} task,"
-        f" {count} split{'s' * (count > 1)}",
+        f" {render.counted(len(result['runs']), 'split')}",
         ["", *columns, *(f"{name}\n(test)" for name in result["references"])],
         (
             [

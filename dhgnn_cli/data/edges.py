@@ -25,3 +25,18 @@ class EdgeSet:
 
     def holds(self, pairs: np.ndarray) -> np.ndarray:
         return self._keys[self.positions(pairs)] == self.keys_of(pairs)
+
+
+def walk_ends(
+    adjacency: sp.csr_array,
+    sources: np.ndarray,
+    random: np.random.Generator,
+    steps: tuple[int, ...],
+) -> np.ndarray:
+    """Where random walks of one of these lengths end. A walk stops at a node without edges."""
+    lengths, ends = random.choice(steps, len(sources)), sources.copy()
+    for step in range(max(steps)):
+        first, last = adjacency.indptr[ends], adjacency.indptr[ends + 1]
+        moving = (step < lengths) & (first < last)
+        ends[moving] = adjacency.indices[random.integers(first[moving], last[moving])]
+    return ends

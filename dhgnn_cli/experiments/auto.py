@@ -9,6 +9,7 @@ from dhgnn_cli.experiments.lab import Lab
 from dhgnn_cli.files import write_text
 from dhgnn_cli.recipe import Recipe
 from dhgnn_cli.store import digest
+from dhgnn_cli.training import team
 from dhgnn_cli.training.run import try_out
 
 log = logging.getLogger(__name__)
@@ -25,7 +26,9 @@ def choose_recipe(lab: Lab, graph: Graph, presets: list[Recipe]) -> Recipe:
     try:
         scores = json.loads(path.read_bytes())
     except (OSError, ValueError):
-        scores, waiting = {}, iter((str(job.recipe.preset), job) for job in jobs)
+        scores = {}
+    if not (scores := team.agreed(scores)):
+        waiting = iter((str(job.recipe.preset), job) for job in jobs)
         lab.progress.begin(f"Racing {len(jobs)} presets", len(jobs))
         for preset, outcome in lab.stream(try_out, lambda: next(waiting, None)):
             if isinstance(outcome, UserError):

@@ -4,19 +4,21 @@ import logging
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
 
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
-from dhgnn_cli.ops.runtime import choose_device
+from dhgnn_cli.ops.runtime import available_cores, choose_device
 from dhgnn_cli.recipe import Recipe
 from dhgnn_cli.store import RunRecord, Store
-from dhgnn_cli.training.executor import InProcess, available_cores, open_executor
+from dhgnn_cli.training import team
+from dhgnn_cli.training.executor import InProcess, open_cluster, open_workers
 from dhgnn_cli.training.run import Job, run
-from dhgnn_cli.training.weights import save_weights
+from dhgnn_cli.training.weights import Weights, save_weights
 
 log = logging.getLogger(__name__)
 Key = TypeVar("Key", bound=Hashable)
@@ -39,12 +41,13 @@ class Progress:
 class Lab:
     store: Store
     seed: int = 0
-    device: str = "cpu"
-    threads: int = 1
+    device: str | None = None
+    threads: int | None = None
     """Per worker."""
     workers: int = 1
     executor: Executor = field(default_factory=InProcess)
     progress: Progress = field(default_factory=Progress)
+    checkpoints: Path | None = None
 
     def job(self, graph: Graph, recipe: Recipe, split: int, ensemble: int = 1) -> Job:
         return Job(graph, recipe, split, self.seed, ensemble, self.device, self.threads)
@@ -76,18 +79,20 @@ class Lab:
             record = self.store.record(run_id)
             if record and (not need_weights or self.store.weights_path(run_id).exists()):
                 outcomes[run_id] = record
+        outcomes = team.agreed(outcomes)
         missing = {run_id: job for run_id, job in wanted if run_id not in outcomes}
         if outcomes:
             log.info("%s: %d of %d runs were already stored.", title, len(outcomes), len(wanted))
         self.progress.begin(title, len(missing))
-        waiting = iter(missing.items())
+        waiting = (
+            (key, replace(job, checkpoints=self.checkpoints)) for key, job in missing.items()
+        )
         for run_id, outcome in self.stream(run, lambda: next(waiting, None)):
             if isinstance(outcome, UserError):
                 outcomes[run_id], line = outcome, outcome.message
             else:
                 record, weights = outcome
-                save_weights(self.store.weights_path(run_id), weights)
-                self.store.save_record(record)
+                self._keep(record, weights)
                 outcomes[run_id] = record
                 line = (
                     f"validation {record.metric} {record.val[record.metric]:.2f} at epoch"
@@ -95,6 +100,14 @@ class Lab:
                 )
             self.progress.advance(f"split {missing[run_id].split}: {line}")
         return [outcomes[run_id] for run_id, _ in wanted]
+
+    def _keep(self, record: RunRecord, weights: Weights) -> None:
+        if not team.leads():
+            return
+        save_weights(self.store.weights_path(record.id), weights)
+        self.store.save_record(record)
+        for path in self.checkpoints.glob(f"{record.id}-*") if self.checkpoints else ():
+            path.unlink(missing_ok=True)
 
 
 def finished(outcomes: Iterable[RunRecord | UserError]) -> list[RunRecord]:
@@ -117,9 +130,12 @@ def _outcome(future: Future[Any]) -> Any:
             "A worker process was killed, most likely for lack of memory.",
             "Finished runs are kept: run the command again with fewer --workers.",
         ) from None
-    except (MemoryError, RuntimeError) as error:
+    except Exception as error:
+        # Dask gives up on a job that took several workers down with it.
+        killed = type(error).__name__ == "KilledWorker"
         # Torch reports a failed allocation on the CPU as a plain RuntimeError.
-        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate" in str(error):
+        refused = isinstance(error, RuntimeError) and "allocate" in str(error)
+        if killed or refused or isinstance(error, MemoryError | torch.OutOfMemoryError):
             return UserError("Out of memory.", "Lower hidden or layers, or use fewer --workers.")
         raise
 
@@ -132,11 +148,19 @@ def open_lab(
     device: str | None = None,
     threads: int | None = None,
     workers: int = 1,
+    cluster: str | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Lab]:
-    """`threads` is the total, which the workers divide among them."""
-    chosen, each = str(choose_device(device)), max(1, (threads or available_cores()) // workers)
+    """`threads` is the total that local workers divide; on a cluster, each worker's own."""
+    if (cluster is not None) + (workers > 1) + team.launched() > 1:
+        raise UserError("--workers, --cluster and torchrun cannot be combined.", "Use one.")
     # An unwritable folder should fail now, not after the first run.
     (store.root / "records").mkdir(parents=True, exist_ok=True)
-    with open_executor(workers) as executor:
-        yield Lab(store, seed, chosen, each, workers, executor, progress or Progress())
+    progress = progress or Progress()
+    if cluster is not None:
+        with open_cluster(cluster) as (executor, workers):
+            yield Lab(store, seed, device, threads, workers, executor, progress)
+        return
+    each, checkpoints = max(1, (threads or available_cores()) // workers), store.root / "unfinished"
+    with team.joined(str(choose_device(device))) as own, open_workers(workers) as executor:
+        yield Lab(store, seed, own, each, workers, executor, progress, checkpoints)

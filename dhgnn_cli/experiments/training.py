@@ -9,6 +9,7 @@ from dhgnn_cli.experiments.lab import Lab, finished
 from dhgnn_cli.recipe import Recipe, candidates
 from dhgnn_cli.reporting.statistics import summarise, summary
 from dhgnn_cli.store import RunRecord, Scores
+from dhgnn_cli.training import team
 
 RUN_FIELDS = ("id", "split", "seed", "best_epoch", "epochs", "epoch_ms", "seconds", "val", "test")
 
@@ -21,8 +22,12 @@ def train_splits(
     recipe = choose_recipe(lab, graph, recipes)
     jobs = [lab.job(graph, recipe, split, ensemble) for split in chosen]
     records = finished(lab.run_all(f"{recipe.model} on {graph.name}", jobs, need_weights=True))
+    if team.leads():
+        lab.store.note_trained([record.id for record in records])
     references = _summarise_each([record.references for record in records])
-    if recipe.name == "auto" and recipe.task == "node" and graph.features.shape[1]:
+    # The features-only model has no mini-batches, so a graph that needs them goes without it.
+    comparable = graph.features.shape[1] and not recipe.settings.get("batch_size")
+    if recipe.name == "auto" and recipe.task == "node" and comparable:
         references["features only"] = summarise(_features_only(lab, graph, chosen), "test")
     first = records[0]
     return {

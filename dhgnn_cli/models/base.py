@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
+import numpy as np
 from torch import Tensor, nn
 
 from dhgnn_cli.models.view import View
@@ -20,7 +21,7 @@ class Output:
     branches: tuple[Tensor, ...] = ()
     """Like `values`, one for each name in `Model.branch_names`."""
     counted: Tensor | None = None
-    """Per node, 1 or 0: 0 keeps a node whose label the model was shown out of the loss."""
+    """Per node of the graph, 1 or 0: 0 keeps a node whose label the model was shown out of the loss."""
 
 
 class Criterion(Protocol):
@@ -51,6 +52,8 @@ class Model(nn.Module):
     branch_names: tuple[str, ...] = ()
     tied_to_graph: bool = False
     """True if some weights belong to particular nodes, and so fit no other graph."""
+    batch_size: int | None = None
+    """If set, training goes through `on_nodes`."""
 
     def __init__(self, settings: Any, view: View, outputs: int) -> None:
         super().__init__()
@@ -58,6 +61,15 @@ class Model(nn.Module):
 
     def forward(self, view: View) -> Output:
         raise NotImplementedError
+
+    def on_nodes(self, view: View, nodes: np.ndarray) -> Output:
+        """The output's rows for these distinct nodes alone, from sampled neighbourhoods."""
+        raise NotImplementedError
+
+    @classmethod
+    def least_bytes(cls, settings: Any, nodes: int) -> int:
+        """A lower bound on the memory that training takes."""
+        return 3 * 4 * nodes * settings.hidden
 
     def loss(self, output: Output, criterion: Criterion) -> Tensor:
         loss = criterion(output.values)

@@ -2,15 +2,20 @@
 
 import ctypes
 import platform
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+import psutil
 import torch
 from torch import Tensor
 
 from dhgnn_cli.errors import UserError
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+# Torch has one random generator a process, and a Dask worker may have several threads.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 def is_tuned(x: Tensor) -> bool:
@@ -28,20 +33,41 @@ def choose_device(name: str | None) -> torch.device:
     return torch.device(wanted)
 
 
+def available_cores() -> int:
+    """Torch's own count: physical cores, unless the environment limits them."""
+    return torch.get_num_threads()
+
+
+def free_memory(device: torch.device) -> int:
+    """In bytes, counting what this process holds from earlier runs and can use again."""
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
+    return int(psutil.virtual_memory().available + psutil.Process().memory_info().rss)
+
+
+def reseed(seeds: tuple[int, ...], device: torch.device) -> None:
+    seed = int(np.random.SeedSequence(seeds).generate_state(1)[0])
+    torch.default_generator.manual_seed(seed)
+    if device.type == "cuda":
+        with torch.cuda.device(device):
+            torch.cuda.manual_seed(seed)
+
+
 @contextmanager
-def computing(threads: int) -> Iterator[None]:
+def computing(threads: int | None) -> Iterator[None]:
     """Train or predict inside this."""
     if platform.libc_ver()[0] == "glibc":
         # By default glibc returns an epoch's tensors to the system and faults them in again.
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
-    previous = torch.get_num_threads()
-    # Weight decay drives unused weights into the subnormal range, where arithmetic crawls.
-    torch.set_flush_denormal(True)
-    torch.set_num_threads(threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(previous)
-        torch.set_flush_denormal(False)
+    with _ONE_AT_A_TIME:
+        previous = torch.get_num_threads()
+        # Weight decay drives unused weights into the subnormal range, where arithmetic crawls.
+        torch.set_flush_denormal(True)
+        torch.set_num_threads(threads or previous)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(previous)
+            torch.set_flush_denormal(False)

@@ -74,6 +74,16 @@ class SparseMatrix:
         """The column of each entry: the node that is read."""
         return self.pattern.columns
 
+    def row_block(self, start: int, end: int) -> "SparseMatrix":
+        if (start, end) == (0, self.shape[0]):
+            return self
+        starts = self.pattern.starts[start : end + 1]
+        entries = slice(int(starts[0]), int(starts[-1]))
+        pattern = Pattern(
+            starts - starts[0], self.columns[entries], (len(starts) - 1, self.shape[1])
+        )
+        return SparseMatrix(pattern, self.values[entries])
+
     def with_values(self, values: Tensor) -> "SparseMatrix":
         """The same entries with other values, to which gradients flow."""
         return SparseMatrix(self.pattern, values)

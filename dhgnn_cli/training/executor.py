@@ -1,13 +1,18 @@
-"""Where jobs run: in this process, or side by side in others."""
+"""Where jobs run: in this process, side by side in others, or on a Dask cluster."""
 
 import multiprocessing
 import os
 import signal
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
+
+from dhgnn_cli.errors import UserError
+
+CONNECT_SECONDS = 5
 
 
 class InProcess(Executor):
@@ -18,13 +23,6 @@ class InProcess(Executor):
         except Exception as error:
             future.set_exception(error)
         return future
-
-
-def available_cores() -> int:
-    """Torch's own count: physical cores, unless the environment limits them."""
-    import torch
-
-    return torch.get_num_threads()
 
 
 def _serve_parent() -> None:
@@ -39,7 +37,33 @@ def _serve_parent() -> None:
 
 
 @contextmanager
-def open_executor(workers: int) -> Iterator[Executor]:
+def open_cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    """The executor and its number of workers. Dask sends a lost worker's job to another."""
+    try:
+        from distributed import Client
+    except ImportError:
+        hint = 'Install the extra from the project\'s folder: pip install ".[cluster]"'
+        raise UserError("--cluster needs Dask's distributed package.", hint) from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"Cannot reach a Dask scheduler at {address}: {error}",
+            "Start one with `dask scheduler`, and give the address that it prints.",
+        ) from None
+    with client, warnings.catch_warnings():
+        # Each job carries its graph, which is what lets any worker take it.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            hint = f"Start one with `dask worker {address} --nthreads 1`."
+            raise UserError(f"The scheduler at {address} has no workers.", hint) from None
+        yield client.get_executor(pure=False), len(client.nthreads())
+
+
+@contextmanager
+def open_workers(workers: int) -> Iterator[Executor]:
     if workers == 1:
         yield InProcess()
         return

@@ -1,6 +1,6 @@
 """Link prediction. The model, the sampler and the heuristics see training edges only."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,13 +15,16 @@ from dhgnn_cli.data.edges import EdgeSet
 from dhgnn_cli.data.graph import Graph, adjacency_from_edges
 from dhgnn_cli.data.splits import HeldOut, LinkSplit, forbidden_pairs
 from dhgnn_cli.models.base import Model
+from dhgnn_cli.models.view import View
 from dhgnn_cli.store import Scores
 from dhgnn_cli.training import metrics
 from dhgnn_cli.training.decoder import PairDecoder, pair_inputs, pair_scorer
 from dhgnn_cli.training.sampling import PairSampler
-from dhgnn_cli.training.task import Evaluation, Learner, visible_view
+from dhgnn_cli.training.task import Evaluation, Learner, mini_batches, visible_view
 
 Scorer = Callable[[np.ndarray], np.ndarray]
+Step = tuple[View, np.ndarray, np.ndarray]
+"""The visible graph, the pairs, and which of them are edges."""
 
 # `hard_mrr` ranks this many held-out edges; fewer where sources × nodes would pass the budget.
 HARD_EDGES, HARD_BUDGET = 500, 20_000_000
@@ -29,7 +32,6 @@ HARD_EDGES, HARD_BUDGET = 500, 20_000_000
 
 class LinkTask:
     metric = "auc"
-    repeats_exactly = False
 
     def __init__(self, graph: Graph, split: LinkSplit, settings: Any, device: torch.device) -> None:
         self.settings, self.split, self.split_hash = settings, split, split.hash
@@ -45,25 +47,42 @@ class LinkTask:
     def learner(self, model: Model) -> Learner:
         return link_learner(model)
 
-    def begin(self) -> None:
-        self._random = np.random.default_rng(int(torch.randint(2**62, ())))
+    def repeats_exactly(self, model: Model) -> bool:
+        return False
 
-    def loss(self, learner: Learner) -> Tensor:
-        batch = self._sampler.draw(self._random, may_hide=not learner.model.costly_view)
+    def fresh_state(self) -> list[Tensor]:
+        return []
+
+    def batches(self, model: Model, random: np.random.Generator) -> Iterator[Step]:
+        drawn = self._sampler.draw(random, not model.costly_view, model.batch_size is not None)
         view = self.view
-        if batch.visible is not None and self._graph.features.shape[1]:
-            view = view.with_adjacency(batch.visible)
-        elif batch.visible is not None:
-            view = visible_view(batch.visible, self._graph.features, None, view.device)
-        pairs = torch.as_tensor(batch.pairs.astype(np.int32), device=view.device)
-        inputs = pair_inputs(view, batch.pairs, self.settings.pair_inputs)
-        truth = (torch.arange(pairs.shape[1], device=view.device) < batch.edges).float()
+        if drawn.visible is not None and self._graph.features.shape[1]:
+            view = view.with_adjacency(drawn.visible)
+        elif drawn.visible is not None:
+            view = visible_view(drawn.visible, self._graph.features, None, view.device)
+        truth = np.arange(drawn.pairs.shape[1]) < drawn.edges
+        if model.batch_size is None:
+            yield view, drawn.pairs, truth
+            return
+        for places in mini_batches(len(truth), model.batch_size, random):
+            yield view, drawn.pairs[:, places], truth[places]
+
+    def loss(self, learner: Learner, batch: Step) -> Tensor:
+        (view, pairs, truth), model = batch, learner.model
+        inputs = pair_inputs(view, pairs, self.settings.pair_inputs)
+        if model.batch_size is None:
+            output = model(view)
+        else:
+            nodes, pairs = np.unique(pairs, return_inverse=True)
+            output = model.on_nodes(view, nodes)
+        ends = torch.as_tensor(pairs.reshape(2, -1).astype(np.int32), device=view.device)
+        targets = torch.as_tensor(truth, dtype=torch.float32, device=view.device)
 
         def criterion(values: Tensor, head: int = 0, focal: float = 0.0) -> Tensor:
-            logits = learner.decoders[head](values, pairs, inputs)
-            return F.binary_cross_entropy_with_logits(logits, truth)
+            logits = learner.decoders[head](values, ends, inputs)
+            return F.binary_cross_entropy_with_logits(logits, targets)
 
-        return learner.model.loss(learner.model(view), criterion)
+        return model.loss(output, criterion)
 
     def validate(self, learner: Learner, head: int = 0) -> tuple[float, float]:
         output = learner.model(self.view)

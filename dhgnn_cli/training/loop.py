@@ -1,17 +1,23 @@
-"""The only epoch loop: every model and task trains here."""
+"""The only epoch loop: every model and task trains here, in full batches or small ones."""
 
 import copy
 import math
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.ops.capture import replayed
+from dhgnn_cli.ops.runtime import reseed
+from dhgnn_cli.training import team
+from dhgnn_cli.training.checkpoint import Checkpoint
 from dhgnn_cli.training.optimizer import Adam
 from dhgnn_cli.training.task import Learner, Task
 
@@ -19,68 +25,87 @@ OnEpoch = Callable[[int, float], None]
 """Told the epoch and the best validation score so far."""
 
 
-class Diverged(UserError):
-    pass
-
-
-@dataclass(frozen=True)
+@dataclass
 class Fit:
-    best_epoch: int
-    epochs: int
-    epoch_ms: float
-    """The median time of a training step and a validation pass."""
-    score: float
+    epoch: int = 0
+    best_epoch: int = 0
+    score: float = 0.0
+    loss: float = 0.0
+    """With `score`, on validation at the best epoch."""
+    seconds: list[float] = field(default_factory=list)
+    """Of each epoch: its training steps and a validation pass."""
+
+    @property
+    def epoch_ms(self) -> float:
+        return 1e3 * statistics.median(self.seconds)
+
+    def beaten_by(self, score: float, loss: float, monitor: str) -> bool:
+        if not self.best_epoch:
+            return True
+        return (score, -loss) > (self.score, -self.loss) if monitor == "score" else loss < self.loss
 
 
-def fit(learner: Learner, task: Task, on_epoch: OnEpoch | None = None) -> Fit:
+def fit(
+    learner: Learner,
+    task: Task,
+    seeds: tuple[int, ...],
+    on_epoch: OnEpoch | None = None,
+    checkpoint_path: Path | None = None,
+) -> Fit:
     """Leaves `learner` in evaluation mode, with the weights of its best validation epoch."""
-    settings = learner.model.settings
+    settings, device = learner.model.settings, task.view.device
     optimizer = Adam(learner.parameter_groups(), settings)
     judged = copy.deepcopy(learner) if settings.averaging else learner
-    trained, kept = _tensors(learner), _tensors(judged)
+    trained, kept = (list(each.state_dict().values()) for each in (learner, judged))
     best = [tensor.clone() for tensor in kept]
+    state = [*trained, *(kept if settings.averaging else []), *best, *optimizer.tensors()]
+    checkpoint = Checkpoint(checkpoint_path, state + task.fresh_state())
+    progress = Fit(**(checkpoint.restore() or {}))
 
-    def descend() -> Tensor:
-        loss = task.loss(learner)
+    def descend(batch: Any) -> Tensor:
+        loss = task.loss(learner, batch)
         loss.backward()
+        team.average([weight.grad for weight in learner.parameters() if weight.grad is not None])
         optimizer.step()
         return loss.detach()
 
-    step = replayed(descend, task.view.device) if task.repeats_exactly else descend
-    task.begin()
-    times, record, best_epoch, best_score = [], (-math.inf, -math.inf), 0, 0.0
-    for epoch in range(1, settings.epochs + 1):
-        start = time.perf_counter()
+    step = replayed(descend, device) if task.repeats_exactly(learner.model) else descend
+    while progress.epoch < min(settings.epochs, progress.best_epoch + settings.patience):
+        start, epoch = time.perf_counter(), progress.epoch + 1
+        # Seeding each epoch makes a resumed run equal an unbroken one. A team draws the same
+        # batches, and different dropout.
+        reseed((*seeds, epoch, 1 + team.rank()), device)
         learner.train()
-        loss = step()
+        losses = list(
+            map(step, task.batches(learner.model, np.random.default_rng([*seeds, epoch])))
+        )
         if judged is not learner:
             _move_average(kept, trained, min(settings.averaging, 1 - 1 / epoch))
         judged.eval()
         with torch.no_grad():
-            score, val_loss = task.validate(judged)
-        if not math.isfinite(val_loss + float(loss)):
-            raise Diverged(
+            score, loss = task.validate(judged)
+        score, loss, finite = team.agreed((score, loss, math.isfinite(loss + float(losses[-1]))))
+        if not finite:
+            raise UserError(
                 f"Training diverged: the loss is not finite at epoch {epoch}.",
                 f"Try a rate below lr={settings.lr}, and check the features for huge values.",
             )
-        standing = (score, -val_loss) if settings.monitor == "score" else (-val_loss, score)
-        if standing > record:
-            record, best_epoch, best_score = standing, epoch, score
+        if progress.beaten_by(score, loss, settings.monitor):
+            progress.best_epoch, progress.score, progress.loss = epoch, score, loss
             torch._foreach_copy_(best, kept)
-        times.append(time.perf_counter() - start)
+        progress.epoch = epoch
+        progress.seconds.append(time.perf_counter() - start)
+        checkpoint.save_if_due(progress)
         if on_epoch:
-            on_epoch(epoch, best_score)
-        if epoch - best_epoch >= settings.patience:
-            break
+            on_epoch(epoch, progress.score)
     torch._foreach_copy_(trained, best)
     learner.eval()
-    return Fit(best_epoch, epoch, 1e3 * statistics.median(times), best_score)
-
-
-def _tensors(learner: Learner) -> list[Tensor]:
-    return list(learner.state_dict().values())
+    return progress
 
 
 def _move_average(average: list[Tensor], current: list[Tensor], decay: float) -> None:
     for old, new in zip(average, current, strict=True):
-        old.lerp_(new, 1 - decay) if old.is_floating_point() else old.copy_(new)
+        if old.is_floating_point():
+            old.lerp_(new, 1 - decay)
+        else:
+            old.copy_(new)

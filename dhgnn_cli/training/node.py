@@ -13,8 +13,8 @@ from dhgnn_cli.data.splits import NodeSplit
 from dhgnn_cli.models.base import Model
 from dhgnn_cli.models.view import View
 from dhgnn_cli.store import Scores
-from dhgnn_cli.training import metrics
-from dhgnn_cli.training.task import Evaluation, Learner, visible_view
+from dhgnn_cli.training import metrics, team
+from dhgnn_cli.training.task import Evaluation, Learner, mini_batches, visible_view
 
 # Consistency targets are the last predictions at this temperature, phased in over these epochs.
 TEACHER_TEMPERATURE = 0.5
@@ -33,8 +33,6 @@ def known_labels(labels: np.ndarray, nodes: np.ndarray) -> np.ndarray:
 
 
 class NodeTask:
-    repeats_exactly = True
-
     def __init__(self, graph: Graph, split: NodeSplit, settings: Any, device: torch.device) -> None:
         self.settings, self.split, self.split_hash = settings, split, split.hash
         self.protocol = "random" if graph.masks is None else "given"
@@ -42,29 +40,52 @@ class NodeTask:
         known = known_labels(graph.labels, split.train)
         self.view = visible_view(graph.adjacency, graph.features, known, device)
         self._labels = graph.labels
-        self._train, self._val, self._train_labels = (
-            torch.as_tensor(array, device=device)
-            for array in (split.train, split.val, known[split.train])
+        self._train, self._val, self._known = (
+            torch.as_tensor(array, device=device) for array in (split.train, split.val, known)
         )
 
     def learner(self, model: Model) -> Learner:
         return Learner(model)
 
-    def begin(self) -> None:
-        if self.settings.consistency:
-            self._teacher = torch.zeros(self.outputs, self.view.nodes, device=self.view.device)
-            self._ramp = torch.zeros((), device=self.view.device)
+    def repeats_exactly(self, model: Model) -> bool:
+        return model.batch_size is None and team.size() == 1
 
-    def loss(self, learner: Learner) -> Tensor:
-        output = learner.model(self.view)
-        return learner.model.loss(output, partial(self._criterion, output.counted))
+    def fresh_state(self) -> list[Tensor]:
+        if not self.settings.consistency:
+            return []
+        self._teacher = torch.zeros(self.outputs, self.view.nodes, device=self.view.device)
+        self._ramp = torch.zeros((), device=self.view.device)
+        return [self._teacher, self._ramp]
+
+    def batches(self, model: Model, random: np.random.Generator) -> list[np.ndarray] | list[None]:
+        if model.batch_size is None:
+            return [None]
+        train = self.split.train
+        return [train[places] for places in mini_batches(len(train), model.batch_size, random)]
+
+    def loss(self, learner: Learner, batch: np.ndarray | None) -> Tensor:
+        model = learner.model
+        if batch is None:
+            output, nodes = model(self.view), None
+        else:
+            output = model.on_nodes(self.view, batch)
+            nodes = torch.as_tensor(batch, device=self.view.device)
+        return model.loss(output, partial(self._criterion, nodes, output.counted))
 
     def _criterion(
-        self, counted: Tensor | None, values: Tensor, head: int = 0, focal: float = 0.0
+        self,
+        nodes: Tensor | None,
+        counted: Tensor | None,
+        values: Tensor,
+        head: int = 0,
+        focal: float = 0.0,
     ) -> Tensor:
+        """`values` has a row for each of `nodes` or, without them, for every node."""
+        train = self._train if nodes is None else nodes
+        logits = values.index_select(0, train) if nodes is None else values
         # With classes along the rows, torch's softmax is vectorised however few they are.
-        log_shares = values.index_select(0, self._train).T.log_softmax(0)
-        losses = -log_shares.gather(0, self._train_labels[None])[0]
+        log_shares = logits.T.log_softmax(0)
+        losses = -log_shares.gather(0, self._known.index_select(0, train)[None])[0]
         if focal:
             # The floor keeps the gradient finite for exponents below 1.
             losses = losses * (-(-losses).expm1()).clamp_min(1e-12) ** focal
@@ -73,10 +94,11 @@ class NodeTask:
         if counted is None:
             loss = losses.mean()
         else:
-            weights = counted.index_select(0, self._train)
+            weights = counted.index_select(0, train)
             loss = (losses * weights).sum() / weights.sum().clamp_min(1)
         if self.settings.consistency:
-            gap = (values.T.softmax(0) - self._teacher).square().sum() / len(values)
+            teacher = self._teacher if nodes is None else self._teacher[:, nodes]
+            gap = (values.T.softmax(0) - teacher).square().sum() / len(values)
             loss = loss + self.settings.consistency * self._ramp * gap
         return loss
 

@@ -12,11 +12,14 @@ class Adam:
         defaults = {"lr": settings.lr, "weight_decay": settings.weight_decay}
         self._groups = [defaults | group for group in groups]
         self._decoupled = settings.optimizer == "adamw"
-        self.state: dict[Tensor, tuple[Tensor, Tensor, Tensor]] = {
+        self._state: dict[Tensor, tuple[Tensor, Tensor, Tensor]] = {
             weight: (torch.zeros_like(weight), torch.zeros_like(weight), weight.new_zeros(()))
             for group in groups
             for weight in group["params"]
         }
+
+    def tensors(self) -> list[Tensor]:
+        return [tensor for own in self._state.values() for tensor in own]
 
     @torch.no_grad()
     def step(self) -> None:
@@ -25,7 +28,7 @@ class Adam:
             weights = [weight for weight in group["params"] if weight.grad is not None]
             if not weights:
                 continue
-            means, squares, steps = map(list, zip(*map(self.state.get, weights), strict=True))
+            means, squares, steps = map(list, zip(*map(self._state.get, weights), strict=True))
             adam(
                 weights,
                 [weight.grad for weight in weights],

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from dhgnn_cli.data.edges import EdgeSet, edge_list
+from dhgnn_cli.data.edges import EdgeSet, edge_list, walk_ends
 from dhgnn_cli.data.operators import oriented
 
 
@@ -29,31 +29,26 @@ class PairSampler:
         self._one_way = ~self._known.holds(self._edges[::-1])
         self._both_ways = oriented(adjacency, "undirected")
 
-    def draw(self, random: np.random.Generator, may_hide: bool) -> PairBatch:
+    def draw(self, random: np.random.Generator, may_hide: bool, whole_share: bool) -> PairBatch:
         s, total = self._settings, self._edges.shape[1]
         hides = may_hide and s.hide_edges > 0
         # An undirected edge is stored twice, and hiding takes both.
         share = s.hide_edges / (1 if self._directed else 2) if hides else 1
-        count = min(max(1, round(share * total)), max(s.link_batch, len(self._nodes) // 10))
+        count = max(1, round(share * total))
+        if not whole_share:
+            count = min(count, max(s.link_batch, len(self._nodes) // 10))
         chosen = np.sort(random.choice(total, count, replace=False, shuffle=False))
         edges = self._edges[:, chosen]
 
         one_way = random.permutation(np.flatnonzero(self._one_way[chosen]))
         turned = edges[::-1, one_way[: round(s.reversed_negatives * count)]]
-        near = self._walk(random, random.choice(edges[0], round(s.hard_negatives * count)))
+        sources = random.choice(edges[0], round(s.hard_negatives * count))
+        near = np.stack([sources, walk_ends(self._both_ways, sources, random, steps=(2, 3))])
         uniform = random.choice(self._nodes, (2, max(1, count - turned.shape[1] - near.shape[1])))
         drawn = np.hstack([near, uniform])
         drawn = drawn[:, (drawn[0] != drawn[1]) & ~self._known.holds(drawn)]
         visible = self._without(chosen) if hides else None
         return PairBatch(np.hstack([edges, turned, drawn]), count, visible)
-
-    def _walk(self, random: np.random.Generator, sources: np.ndarray) -> np.ndarray:
-        """Each source with the end of a walk of two or three steps that ignores direction."""
-        starts, neighbours = self._both_ways.indptr, self._both_ways.indices
-        ends = [sources]
-        for _ in range(3):
-            ends.append(neighbours[random.integers(starts[ends[-1]], starts[ends[-1] + 1])])
-        return np.stack([sources, np.where(random.random(len(sources)) < 0.5, ends[2], ends[3])])
 
     def _without(self, chosen: np.ndarray) -> sp.csr_array:
         visible = self._adjacency.copy()

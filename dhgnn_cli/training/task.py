@@ -1,5 +1,6 @@
 """What the loop asks of a task, and the pair of model and decoders that it trains."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -11,6 +12,7 @@ from dhgnn_cli.data.graph import Features
 from dhgnn_cli.models.base import Model
 from dhgnn_cli.models.view import View
 from dhgnn_cli.store import Scores
+from dhgnn_cli.training import team
 
 
 class Learner(nn.Module):
@@ -40,21 +42,30 @@ class Task(Protocol):
     metric: str
     protocol: str
     split_hash: str
-    repeats_exactly: bool
-    """Whether every training step runs the same operations on the same memory."""
 
     def learner(self, model: Model) -> Learner: ...
 
-    def begin(self) -> None:
-        """Forget any earlier training, and take randomness from torch's generator."""
+    def repeats_exactly(self, model: Model) -> bool:
+        """Whether every training step runs the same operations on the same memory."""
 
-    def loss(self, learner: Learner) -> Tensor: ...
+    def fresh_state(self) -> list[Tensor]:
+        """Forget any earlier training, and give the tensors that carry over between epochs."""
+
+    def batches(self, model: Model, random: np.random.Generator) -> Iterable[Any]:
+        """One epoch's steps, each a `batch` for `loss`."""
+
+    def loss(self, learner: Learner, batch: Any) -> Tensor: ...
 
     def validate(self, learner: Learner, head: int = 0) -> tuple[float, float]:
         """The validation `metric` and loss."""
 
     def evaluate(self, learners: list[Learner]) -> Evaluation:
         """Of the learners' mean probabilities. The only place that reads the test set."""
+
+
+def mini_batches(count: int, size: int, random: np.random.Generator) -> list[np.ndarray]:
+    """This process's share of each of an epoch's shuffled, nearly equal batches."""
+    return list(map(team.share, np.array_split(random.permutation(count), -(-count // size))))
 
 
 def visible_view(

@@ -21,8 +21,16 @@ FORMAT = 1
 class Weights:
     arrays: dict[str, np.ndarray]
     """Named `<ensemble member>.<name in the learner>`."""
-    trained_on: dict[str, Any]
-    """`class_names`, `encoding`, `features`, `directed`, and `tied_to_graph`."""
+    notes: dict[str, Any]
+    """Of a finished run: `class_names`, `encoding`, `directed` and `tied_to_graph`."""
+
+
+def kept_encoding(graph: Graph) -> dict[str, Any] | None:
+    if graph.encoding is None:
+        return None
+    from dhgnn_cli.data.tables.encoding import without_values
+
+    return without_values(graph.encoding)
 
 
 def collect_weights(learners: list[Learner], graph: Graph) -> Weights:
@@ -31,18 +39,17 @@ def collect_weights(learners: list[Learner], graph: Graph) -> Weights:
         for member, learner in enumerate(learners)
         for name, tensor in learner.state_dict().items()
     }
-    trained_on = {
+    notes = {
         "class_names": list(graph.class_names),
-        "encoding": graph.encoding,
-        "features": graph.features.shape[1],
+        "encoding": kept_encoding(graph),
         "directed": graph.directed,
         "tied_to_graph": learners[0].model.tied_to_graph,
     }
-    return Weights(arrays, trained_on)
+    return Weights(arrays, notes)
 
 
 def save_weights(path: Path, weights: Weights) -> None:
-    metadata = {"format": str(FORMAT), "trained_on": json.dumps(weights.trained_on)}
+    metadata = {"format": str(FORMAT), "notes": json.dumps(weights.notes)}
     with replacing(path) as draft:
         try:
             save_file(weights.arrays, draft, metadata)
@@ -56,7 +63,7 @@ def load_weights(path: Path) -> Weights:
             if int(file.metadata()["format"]) > FORMAT:
                 raise UserError(f"{path} was written by a newer release.", "Upgrade dhgnn.")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            return Weights(arrays, json.loads(file.metadata()["trained_on"]))
+            return Weights(arrays, json.loads(file.metadata()["notes"]))
     except (OSError, SafetensorError, KeyError, TypeError) as error:
         raise UserError(
             f"Cannot read the weights {path}: {error}",

@@ -1,16 +1,21 @@
 """One direction's encoder: the input layer and the resettable-gate layers (Eq. 3 and 4)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from dhgnn_cli import ops
 from dhgnn_cli.data.operators import Direction
 from dhgnn_cli.models.dhgnn.settings import DhgnnSettings
-from dhgnn_cli.models.view import View
 
-READS: dict[str, Direction] = {"forward": "out", "backward": "in"}
+READS: dict[str, Direction] = {"forward": "out", "backward": "in", "undirected": "undirected"}
+BOTH = ("forward", "backward")
+# Without gradients a larger graph is taken in blocks of this many nodes, sparing its temporaries.
+INFERENCE_ROWS = 65_536
 
 
 @dataclass
@@ -18,6 +23,25 @@ class State:
     h: Tensor
     gate: Tensor | None = None
     """None until the first gated layer, whose previous gate is 0."""
+
+    def rows(self, start: int, end: int) -> "State":
+        if (start, end) == (0, len(self.h)):
+            return self
+        return State(self.h[start:end], None if self.gate is None else self.gate[start:end])
+
+
+def _in_blocks(count: int, compute: Callable[[int, int], State]) -> State:
+    if torch.is_grad_enabled() or count <= INFERENCE_ROWS:
+        return compute(0, count)
+    for start in range(0, count, INFERENCE_ROWS):
+        block = compute(start, min(count, start + INFERENCE_ROWS))
+        if start == 0:
+            gate = None if block.gate is None else block.gate.new_empty(count, block.gate.shape[1])
+            whole = State(block.h.new_empty(count, block.h.shape[1]), gate)
+        whole.h[start : start + INFERENCE_ROWS] = block.h
+        if whole.gate is not None and block.gate is not None:
+            whole.gate[start : start + INFERENCE_ROWS] = block.gate
+    return whole
 
 
 def _stacked_linears(inputs: list[int], outputs: int) -> nn.Parameter:
@@ -62,7 +86,9 @@ class Encoder(nn.Module):
     ) -> None:
         super().__init__()
         s = self.settings = settings
-        self.reads = READS[direction]
+        scaling = "mean" if s.degree_exponent is None else s.degree_exponent
+        self.adjacency: tuple[Any, ...] = (READS[direction], scaling, s.self_loops)
+        """The arguments of `View.matrix` that give this direction's messages."""
         self.embed = ops.Linear(features, s.hidden, bias=s.ego or not (s.hop_linear or not s.gated))
         self.embed_labels = ops.Linear(classes, s.hidden, bias=False) if classes else None
         self.embed_norm = ops.Norm(s.norm, s.hidden) if s.ego else None
@@ -70,19 +96,25 @@ class Encoder(nn.Module):
         # Eq. 4's weights carry no layer index: the layers share them.
         self.reset = _stacked_linears([2 * s.gates], s.gates) if s.gated else None
 
-    def operator(self, view: View) -> ops.SparseMatrix:
-        s = self.settings
-        scaling = "mean" if s.degree_exponent is None else s.degree_exponent
-        operator = view.operator(self.reads, scaling, s.self_loops)  # type: ignore[arg-type]
-        return ops.dropout(operator, s.edge_dropout, self.training)
-
     def start(self, x: Tensor | ops.SparseMatrix, labels: Tensor | None) -> State:
         s = self.settings
-        h = self.embed(x)
-        if self.embed_labels is not None and labels is not None:
-            h = h + self.embed_labels(labels)
         rate = s.input_dropout if self.training else 0
-        return State(ops.activate(h, relu=s.ego, norm=self.embed_norm, rate=rate))
 
-    def step(self, depth: int, state: State, operator: ops.SparseMatrix) -> State:
-        return self.layers[depth](state, operator @ state.h, self.reset)
+        def compute(start: int, end: int) -> State:
+            h = self.embed(x[start:end] if isinstance(x, Tensor) else x.row_block(start, end))
+            if self.embed_labels is not None and labels is not None:
+                h = h + self.embed_labels(labels[start:end])
+            return State(ops.activate(h, relu=s.ego, norm=self.embed_norm, rate=rate))
+
+        return _in_blocks(x.shape[0], compute)
+
+    def step(self, depth: int, state: State, hop: ops.SparseMatrix, recompute: bool) -> State:
+        """The nodes that `hop` has rows for are the first of `state`'s."""
+
+        def compute(start: int, end: int) -> State:
+            message = hop.row_block(start, end) @ state.h
+            return self.layers[depth](state.rows(start, end), message, self.reset)
+
+        if recompute and torch.is_grad_enabled():
+            return checkpoint(compute, 0, hop.shape[0], use_reentrant=False)
+        return _in_blocks(hop.shape[0], compute)

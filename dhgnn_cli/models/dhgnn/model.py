@@ -1,7 +1,8 @@
 """DHGNN: the two encoders, their branch heads, the fusion and the loss of Eq. 8."""
 
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial, reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,12 +10,15 @@ import torch
 from torch import Tensor, nn
 
 from dhgnn_cli import ops
+from dhgnn_cli.data.neighbourhoods import sample_hops
 from dhgnn_cli.models.base import Criterion, Model, Output
-from dhgnn_cli.models.dhgnn.encoder import READS, Encoder, State
+from dhgnn_cli.models.dhgnn import memory
+from dhgnn_cli.models.dhgnn.encoder import BOTH, Encoder, State
 from dhgnn_cli.models.dhgnn.fusion import Fusion, importance_loss
 from dhgnn_cli.models.dhgnn.settings import AS_PUBLISHED, DhgnnSettings
 from dhgnn_cli.models.registry import About
 from dhgnn_cli.models.view import View
+from dhgnn_cli.ops.runtime import free_memory
 from dhgnn_cli.settings import Space
 
 ABOUT = About(
@@ -22,6 +26,15 @@ ABOUT = About(
     family="Directed",
     citation="Directed Homophily-Aware Graph Neural Network",
 )
+
+
+@dataclass(frozen=True)
+class Route:
+    """What one encoder reads: its input rows, and an operator per layer."""
+
+    x: Tensor | ops.SparseMatrix
+    labels: Tensor | None
+    hops: list[ops.SparseMatrix]
 
 
 class DHGNN(Model):
@@ -46,10 +59,11 @@ class DHGNN(Model):
     def __init__(self, settings: DhgnnSettings, view: View, outputs: int) -> None:
         super().__init__(settings, view, outputs)
         s = settings
-        self.directions = tuple(READS) if s.directions == "both" else (s.directions,)
+        self.directions = BOTH if s.directions == "both" else (s.directions,)
         self.classes = outputs if s.label_inputs and view.known_labels is not None else 0
-        self.encoders = nn.ModuleList(
-            Encoder(s, direction, view.width, self.classes) for direction in self.directions
+        self.encoders: Any = nn.ModuleList(
+            Encoder(s, direction, self._features(view).shape[1], self.classes)
+            for direction in self.directions
         )
         # Logits of the share that each encoder takes of the other's state.
         self.exchange = nn.Parameter(torch.zeros(s.layers - 1, 2, s.hidden)) if s.exchange else None
@@ -62,6 +76,10 @@ class DHGNN(Model):
             ops.Linear(width, outputs) for _ in (self.branch_names if fuses else self.directions)
         )
         self.tied_to_graph = fuses and s.adj_coef > 0
+        self.batch_size = s.batch_size
+        self.recomputed = (
+            0 if s.batch_size else memory.recomputed_layers(s, view.nodes, free_memory(view.device))
+        )
 
     @classmethod
     def departures(cls, settings: Any) -> list[str]:
@@ -69,57 +87,108 @@ class DHGNN(Model):
             key for key, value in AS_PUBLISHED.items() if getattr(settings, key, value) != value
         ]
 
+    @classmethod
+    def least_bytes(cls, settings: Any, nodes: int) -> int:
+        return memory.least_bytes(settings, nodes)
+
+    def _features(self, view: View) -> Any:
+        import scipy.sparse as sp
+
+        from dhgnn_cli.analysis.heuristics import unit_features
+
+        s = self.settings
+
+        def build():
+            x = unit_features(view.features) if s.tfidf else view.features
+            return (
+                sp.hstack([sp.csr_array(x), sp.eye_array(view.nodes, format="csr")], format="csr")
+                if s.identity
+                else x
+            )
+
+        return view.memo(("xx", s.tfidf, s.identity), build, edges=False)
+
     def _label_inputs(self, view: View) -> tuple[Tensor | None, Tensor | None]:
         """One-hot training labels, and which nodes' labels were held back for the loss."""
         if not self.classes:
             return None, None
-        known = np.asarray(view.known_labels)
-        labels = view.memo(
-            "one-hot labels", lambda: view.tensor(known[:, None] == np.arange(self.classes))
-        )
+        known, share = np.asarray(view.known_labels)[:, None], self.settings.label_inputs
+        labels = view.memo("one-hot labels", lambda: view.tensor(known == np.arange(self.classes)))
         assert isinstance(labels, Tensor)
         if not self.training:
             return labels, None
-        held_back = (
-            torch.rand(len(labels), device=labels.device) >= self.settings.label_inputs
-        ).float()
-        return labels * ((1 - held_back) / self.settings.label_inputs)[:, None], held_back
+        held_back = (torch.rand(len(labels), device=labels.device) >= share).float()
+        return labels * ((1 - held_back) / share)[:, None], held_back
 
-    def propagate(self, view: View, labels: Tensor | None) -> Iterator[list[State]]:
-        """Each layer's states, one per direction."""
-        x = ops.dropout(view.x(), self.settings.feature_dropout, self.training)
-        encoders: list[Any] = list(self.encoders)
-        states = [encoder.start(x, labels) for encoder in encoders]
-        operators = [encoder.operator(view) for encoder in encoders]
-        for depth in range(self.settings.layers):
+    def _whole_routes(self, view: View, labels: Tensor | None) -> list[Route]:
+        s = self.settings
+        x = view.memo(
+            ("xxx", s.tfidf, s.identity), lambda: view.tensor(self._features(view)), edges=False
+        )
+        x = ops.dropout(x, s.feature_dropout, self.training)
+        hops = (
+            ops.dropout(view.operator(*encoder.adjacency), s.edge_dropout, self.training)
+            for encoder in self.encoders
+        )
+        return [Route(x, labels, [hop] * s.layers) for hop in hops]
+
+    def _sampled_routes(self, view: View, labels: Tensor | None, seeds: np.ndarray) -> list[Route]:
+        s, random = self.settings, np.random.default_rng(int(torch.randint(2**62, ())))
+        keys = [encoder.adjacency for encoder in self.encoders]
+        matrices = [view.memo(("matrix", *key), partial(view.matrix, *key)) for key in keys]
+        routes = []
+        # Encoders that exchange their states must hold the same nodes; apart, each needs far fewer.
+        for together in [matrices] if s.exchange else [[matrix] for matrix in matrices]:
+            nodes, hops = sample_hops(together, seeds, s.layers, s.fanout, random)
+            x = ops.dropout(
+                view.tensor(self._features(view)[nodes]), s.feature_dropout, self.training
+            )
+            own_labels = None if labels is None else labels[nodes]
+            for layers in hops:
+                operators = [ops.SparseMatrix.from_scipy(hop, view.device) for hop in layers]
+                routes.append(Route(x, own_labels, operators))
+        return routes
+
+    def _encode(
+        self, routes: list[Route], watch: Callable[[list[State]], None] | None = None
+    ) -> list[Tensor]:
+        """Each direction's read-out. States replace each other one by one, to spare memory."""
+        s, encoders, count = self.settings, list(self.encoders), routes[0].hops[-1].shape[0]
+        states = [e.start(route.x, route.labels) for e, route in zip(encoders, routes, strict=True)]
+        read: list[list[Tensor]] = [[] for _ in routes]
+        for depth in range(s.layers):
             if self.exchange is not None and depth:
-                shares = self.exchange[depth - 1].sigmoid()
-                states = [
-                    State(ops.blend(own.h, other.h, share), own.gate)
-                    for own, other, share in zip(states, states[::-1], shares, strict=True)
-                ]
-            states = [
-                e.step(depth, s, o) for e, s, o in zip(encoders, states, operators, strict=True)
-            ]
-            yield states
-
-    def _read_out(self, layers: Iterator[list[State]]) -> list[Tensor]:
-        outputs = ([state.h for state in states] for states in layers)
-        if self.settings.readout == "cat":
-            return [torch.cat(hs, 1) for hs in zip(*outputs, strict=True)]
-        if self.settings.readout == "max":
-            return reduce(lambda best, new: list(map(ops.maximum, best, new)), outputs)
-        return reduce(lambda _, new: new, outputs)
+                states = _exchanged(states, self.exchange[depth - 1].sigmoid())
+            for i, (encoder, route) in enumerate(zip(encoders, routes, strict=True)):
+                states[i] = encoder.step(
+                    depth, states[i], route.hops[depth], depth < self.recomputed
+                )
+                if s.readout != "last" or depth == s.layers - 1:
+                    read[i].append(states[i].rows(0, count).h)
+                if s.readout == "max":
+                    read[i] = [reduce(ops.maximum, read[i])]
+            if watch:
+                watch(states)
+        return [parts[0] if len(parts) == 1 else torch.cat(parts, 1) for parts in read]
 
     def forward(self, view: View) -> Output:
         labels, counted = self._label_inputs(view)
-        states = self._read_out(self.propagate(view, labels))
+        return self._fuse(self._encode(self._whole_routes(view, labels)), view, None, counted)
+
+    def on_nodes(self, view: View, nodes: np.ndarray) -> Output:
+        labels, counted = self._label_inputs(view)
+        states = self._encode(self._sampled_routes(view, labels, nodes))
+        return self._fuse(states, view, nodes, counted)
+
+    def _fuse(
+        self, states: list[Tensor], view: View, nodes: np.ndarray | None, counted: Tensor | None
+    ) -> Output:
         branches = tuple(head(h) for head, h in zip(self.heads, states, strict=False))
         if self.fusion is None or self.classify is None:
             return Output(reduce(torch.add, branches), tuple(states), counted=counted)
         if self.settings.stop_gradient:
             states = [h.detach() for h in states]
-        weight = self.fusion(states, view)
+        weight = self.fusion(states, view, nodes)
         # Eq. 5's linear layer commutes with the weighted sum, and its outputs are the narrower.
         fused = torch.lerp(self.classify(states[1]), self.classify(states[0]), weight)
         penalty = self.settings.imp_coef * importance_loss(weight)
@@ -138,14 +207,19 @@ class DHGNN(Model):
         """Each node's mean gate by direction and layer, and its forward weight in the fusion."""
         gates: dict[str, list[Tensor | None]] = {direction: [] for direction in self.directions}
 
-        def watched() -> Iterator[list[State]]:
-            for states in self.propagate(view, self._label_inputs(view)[0]):
-                for means, state in zip(gates.values(), states, strict=True):
-                    means.append(None if state.gate is None else state.gate.mean(1))
-                yield states
+        def watch(states: list[State]) -> None:
+            for means, state in zip(gates.values(), states, strict=True):
+                means.append(None if state.gate is None else state.gate.mean(1))
 
-        states = self._read_out(watched())
+        states = self._encode(self._whole_routes(view, self._label_inputs(view)[0]), watch)
         return gates, None if self.fusion is None else self.fusion(states, view)[:, 0]
+
+
+def _exchanged(states: list[State], shares: Tensor) -> list[State]:
+    return [
+        State(ops.blend(own.h, other.h, share), own.gate)
+        for own, other, share in zip(states, states[::-1], shares, strict=True)
+    ]
 
 
 MODEL = DHGNN

@@ -20,6 +20,7 @@ AS_PUBLISHED = {
     "feature_dropout": 0,
     "edge_dropout": 0,
     "label_inputs": 0,
+    "tfidf": False,
     "label_smoothing": 0,
     "consistency": 0,
     "averaging": 0,
@@ -46,10 +47,14 @@ class DhgnnSettings(Settings):
     self_loops: Literal["keep", "add", "drop"] = "keep"
     focal: NonNegative = 2.0
 
+    batch_size: Count | None = None
+    fanout: Count | None = 10
+    """Neighbours sampled per node and layer in a mini-batch; null takes them all."""
+
     gated: bool = True
     fusion: Literal["gated", "sum"] = "gated"
     stop_gradient: bool = True
-    directions: Literal["both", "forward", "backward"] = "both"
+    directions: Literal["both", "forward", "backward", "undirected"] = "both"
     ego: bool = True
     readout: Literal["last", "max", "cat"] = "last"
     degree_exponent: Share | None = None
@@ -58,13 +63,15 @@ class DhgnnSettings(Settings):
     feature_dropout: Rate = 0.0
     edge_dropout: Rate = 0.0
     label_inputs: Rate = 0.0
+    tfidf: bool = False
+    identity: bool = False
 
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
         conflicts = []
         if self.gated and self.hidden % self.gates:
             conflicts.append(f"hidden={self.hidden} is not divisible by gates={self.gates}.")
-        if self.stop_gradient and self.branch_coef == 0:
+        if self.fusion == "gated" and self.stop_gradient and self.branch_coef == 0:
             conflicts.append(
                 "With branch_coef=0 the encoders get no gradient: add --set stop_gradient=false."
             )

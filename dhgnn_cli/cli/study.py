@@ -1,0 +1,36 @@
+"""What `tune`, `ablate`, `sweep` and `gates` share: their input, and keeping their result."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dhgnn_cli.cli import render
+from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.data.load import load_graph
+from dhgnn_cli.data.splits import parse_splits, split_count
+from dhgnn_cli.errors import UserError
+from dhgnn_cli.experiments.request import Request
+from dhgnn_cli.store import Analysis, Store
+from dhgnn_cli.training import team
+
+
+def load_study(
+    requests: list[Request], splits: str | None, data_dir: Path | None, undirected: bool
+) -> tuple[Graph, list[int]]:
+    if len({request.dataset for request in requests}) > 1:
+        raise UserError("This command takes one dataset at a time.")
+    if team.launched():
+        raise UserError("Only `train` runs under torchrun.", "Use --workers or --cluster.")
+    graph = load_graph(requests[0].dataset, data_dir, undirected=undirected)
+    return graph, parse_splits(splits, split_count(graph, requests[0].recipes[0].task))
+
+
+def publish(
+    runs_dir: Path, analysis: Analysis, as_json: bool, show: Callable[[dict[str, Any]], None]
+) -> None:
+    from dhgnn_cli.reporting.figures import draw
+
+    store = Store(runs_dir)
+    store.save_analysis(analysis)
+    (render.as_json if as_json else show)(analysis.result)
+    render.note(f"Figure: {', '.join(map(str, draw(store, analysis)))}")
