@@ -12,6 +12,9 @@ import numba
 import platformdirs
 from numba.core import event
 
+config: Any = numba.config
+"""Numba sets its attributes at import, where a type checker cannot see them."""
+
 
 class _Announcement(event.Listener):
     made = False
@@ -30,16 +33,16 @@ def _cache_folder() -> str:
     # Numba notices a change in a kernel's own file, but not in the helpers that it calls.
     files = sorted(Path(__file__).parent.glob("ops/cpu/*.py"))
     sources = b"".join(path.read_bytes() for path in files)
-    root = numba.config.CACHE_DIR or platformdirs.user_cache_path("dhgnn") / "kernels"
+    root = config.CACHE_DIR or platformdirs.user_cache_path("dhgnn") / "kernels"
     return str(Path(root) / hashlib.sha256(sources).hexdigest()[:16])
 
 
 @contextmanager
 def compiling() -> Iterator[None]:
     """Compile, or load from disk, inside this."""
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
+    previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder()
     try:
         with event.install_listener("numba:compile", _Announcement()):
             yield
     finally:
-        numba.config.CACHE_DIR = previous
+        config.CACHE_DIR = previous

@@ -15,7 +15,7 @@ import yaml
 from dhgnn_cli.errors import UserError, raise_together, suggest
 from dhgnn_cli.files import write_text
 from dhgnn_cli.models.registry import model_class
-from dhgnn_cli.settings import TASK_SETTINGS
+from dhgnn_cli.settings import LinkSettings
 from dhgnn_cli.shipped import matching, recipe_names
 
 FORMAT = 1
@@ -57,8 +57,10 @@ class Recipe:
 
 @cache
 def settings_schema(model: str, task: str) -> type[pydantic.BaseModel]:
-    bases = (model_class(model).schema, TASK_SETTINGS[task])
-    return pydantic.create_model("Settings", __base__=bases)
+    own = model_class(model).schema
+    return (
+        own if task == "node" else pydantic.create_model("Settings", __base__=(own, LinkSettings))
+    )
 
 
 def _validate(model: str, task: str, settings: dict[str, Any]) -> Any:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 Count = Annotated[int, Field(ge=1)]
 Width = Annotated[int, Field(ge=1, le=8192)]
@@ -29,16 +29,14 @@ class Settings(BaseModel):
     hidden: Width = 64
     layers: Depth = 2
     dropout: Rate = 0.5
-    averaging: Rate = 0.0
-    """The decay of a moving average of the weights, which is then what is validated and kept."""
 
-
-class NodeSettings(BaseModel):
-    """What the node task adds to any model's settings."""
-
-    label_smoothing: Rate = 0.0
-    consistency: NonNegative = 0.0
-    """The weight of agreeing, on every node, with the last validation pass's sharpened classes."""
+    @field_validator("*", mode="before")
+    @classmethod
+    def _yes_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
+        """YAML reads `yes` and `on` as true, which pydantic would take for 1."""
+        if value is True and cls.model_fields[str(info.field_name)].annotation is not bool:
+            raise ValueError("this is not a yes-or-no setting")
+        return value
 
 
 class LinkSettings(BaseModel):
@@ -57,6 +55,3 @@ class LinkSettings(BaseModel):
     """The share that join a trained edge's source to a node a short walk away."""
     pair_inputs: Literal["none", "basic", "paths"] = "basic"
     """What the decoder is told about a pair beside the two nodes' vectors."""
-
-
-TASK_SETTINGS: dict[str, type[BaseModel]] = {"node": NodeSettings, "link": LinkSettings}

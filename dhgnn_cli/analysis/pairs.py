@@ -15,30 +15,40 @@ def _spread_and_gather(
     left: Any, middle: Any, right: Any, pairs: Any, order: Any, reach: Any, out: Any
 ) -> None:
     # Pairs with one source are neighbours in `order`, so its row is spread out only once.
-    start = 0
-    while start < len(order):
-        source, end = pairs[0, order[start]], start
-        for clearing in (False, True):
-            for entry in range(left[0][source], left[0][source + 1]):
-                via, weight = left[1][entry], left[2][entry]
-                if len(middle[0]) == 0:
-                    reach[via] = 0 if clearing else weight
-                    continue
-                for step in range(middle[0][via], middle[0][via + 1]):
-                    far = middle[1][step]
-                    reach[far] = 0 if clearing else reach[far] + weight * middle[2][step]
-            while end < len(order) and pairs[0, order[end]] == source:
-                target, total = pairs[1, order[end]], np.float32(0)
-                for entry in range(right[0][target], right[0][target + 1]):
-                    total += reach[right[1][entry]] * right[2][entry]
-                out[order[end]] = total
-                end += 1
-        start = end
+    (starts, columns, values), (far_starts, far_columns, far_values) = left, middle
+    direct, place = len(far_starts) == 0, 0
+    while place < len(order):
+        source, steps = pairs[0, order[place]], 0
+        for entry in range(starts[source], starts[source + 1]):
+            via, weight = columns[entry], values[entry]
+            if direct:
+                reach[via] = weight
+                continue
+            steps += far_starts[via + 1] - far_starts[via]
+            for step in range(far_starts[via], far_starts[via + 1]):
+                reach[far_columns[step]] += weight * far_values[step]
+        while place < len(order) and pairs[0, order[place]] == source:
+            target, total = pairs[1, order[place]], np.float32(0)
+            for entry in range(right[0][target], right[0][target + 1]):
+                total += reach[right[1][entry]] * right[2][entry]
+            out[order[place]] = total
+            place += 1
+        # Wiping everything is vectorised, and so quicker unless little was written.
+        if 16 * steps > len(reach):
+            reach.fill(0)
+            continue
+        for entry in range(starts[source], starts[source + 1]):
+            via = columns[entry]
+            if direct:
+                reach[via] = 0
+                continue
+            for step in range(far_starts[via], far_starts[via + 1]):
+                reach[far_columns[step]] = 0
 
 
 @cache
 def _kernel() -> Any:
-    csr = "Tuple((int32[::1], uint32[::1], float32[::1]))"
+    csr = "Tuple((uint32[::1], uint32[::1], float32[::1]))"
     signature = f"void({csr}, {csr}, {csr}, int64[:, ::1], int64[::1], float32[::1], float32[::1])"
     with compiling():
         return numba.njit(signature, cache=True, fastmath={"reassoc"})(_spread_and_gather)
@@ -47,7 +57,7 @@ def _kernel() -> Any:
 def _arrays(matrix: sp.csr_array | None) -> tuple[np.ndarray, ...]:
     arrays = ([], [], []) if matrix is None else (matrix.indptr, matrix.indices, matrix.data)
     starts, columns, values = map(np.ascontiguousarray, arrays, (np.int32, np.int32, np.float32))
-    return starts, columns.view(np.uint32), values
+    return starts.view(np.uint32), columns.view(np.uint32), values
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,6 @@ def command(
 
     Trains split 0 first if no run matches, or if --recipe or --set asks for another model.
     """
-    import torch
-
     from dhgnn_cli.cli.progress import live_lab
     from dhgnn_cli.cli.study import load_study, publish
     from dhgnn_cli.experiments.auto import choose_recipe
@@ -31,7 +29,7 @@ def command(
     from dhgnn_cli.experiments.lab import finished
     from dhgnn_cli.experiments.request import check_requests
     from dhgnn_cli.experiments.trained import newest_run, restore, run_by_id
-    from dhgnn_cli.ops.runtime import computing
+    from dhgnn_cli.ops.runtime import choose_device, computing
     from dhgnn_cli.store import Store
 
     if run and (recipe or changes):
@@ -48,7 +46,7 @@ def command(
             job = lab.job(graph, choose_recipe(lab, graph, presets), split=0)
             (record,) = finished(lab.run_all("Training", [job], need_weights=True))
         with computing(lab.threads):
-            trained = restore(lab.store, record, graph, torch.device(lab.device))
+            trained = restore(lab.store, record, graph, choose_device(lab.device))
             analysis = describe_gates(graph, trained)
     publish(runs_dir, analysis, as_json, _show)
 

@@ -122,7 +122,9 @@ def _connected_training(edges: np.ndarray, count: int) -> tuple[np.ndarray, np.n
     """The largest weak component, its edges with a spanning tree last, and how many precede it."""
     from scipy.sparse import csgraph
 
-    _, component = csgraph.connected_components(adjacency_from_edges(*edges, count), directed=False)
+    _, component = csgraph.connected_components(
+        adjacency_from_edges(edges[0], edges[1], count), directed=False
+    )
     inside = component == np.bincount(component).argmax()
     edges = edges[:, inside[edges[0]]]
     # The edges are already shuffled, so their places are random weights.

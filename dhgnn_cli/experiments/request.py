@@ -43,7 +43,7 @@ def check_requests(
         except UserError as error:
             errors.append(error)
 
-    document = {}
+    document: dict[str, Any] = {}
     if recipe and is_file(recipe):
         document = attempt(read_recipe_file, Path(recipe).expanduser()) or {}
     task = str(task or document.get("task", "node"))

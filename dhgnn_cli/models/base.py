@@ -21,7 +21,7 @@ class Output:
     branches: tuple[Tensor, ...] = ()
     """Like `values`, one for each name in `Model.branch_names`."""
     counted: Tensor | None = None
-    """Per node of the graph, 1 or 0: 0 keeps a node whose label the model was shown out of the loss."""
+    """Per node of the graph: 0 if the model was shown its label, so the loss skips it; else 1."""
 
 
 class Criterion(Protocol):

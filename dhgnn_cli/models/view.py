@@ -9,6 +9,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from dhgnn_cli.analysis.heuristics import unit_features
 from dhgnn_cli.data.graph import Features
 from dhgnn_cli.data.operators import Direction, Loops, oriented, scaled, with_loops
 from dhgnn_cli.ops import SparseMatrix
@@ -59,6 +60,9 @@ class View:
             return self.features
         totals = np.asarray(abs(self.features).sum(axis=1)).ravel()
         return sp.diags_array(1 / np.where(totals > 0, totals, 1)) @ self.features
+
+    def unit_features(self) -> Features:
+        return self.memo("unit features", lambda: unit_features(self.features), edges=False)
 
     def x(self, row_normalised: bool = False) -> Tensor | SparseMatrix:
         """The features, for `ops.Linear` and `ops.dropout`, which take either kind."""

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from dhgnn_cli import ops
-from dhgnn_cli.analysis.heuristics import three_step_paths, unit_features
+from dhgnn_cli.analysis.heuristics import three_step_paths
 from dhgnn_cli.analysis.pairs import PathSum
 from dhgnn_cli.data.edges import EdgeSet
 from dhgnn_cli.data.operators import oriented, scaled
 from dhgnn_cli.models.view import View
 from dhgnn_cli.training.task import Learner
 
-PAIR_INPUTS = {"none": 0, "basic": 6, "paths": 14}
+PAIR_INPUTS = {"none": 0, "basic": 6, "paths": 11}
 # Pairs scored at once outside training.
 CHUNK = 65_536
 
@@ -27,20 +27,19 @@ def _path_sums(view: View) -> list[PathSum]:
     hubs = both.sum(axis=0)
     damped = [scaled(matrix, 0, 0.5, column_sums=hubs) for matrix in (out, into)]
     two_steps = [PathSum(left, right) for left in damped for right in damped]
-    return [*two_steps, three_step_paths(out), three_step_paths(both)]
+    return [*two_steps, three_step_paths(out)]
 
 
 def pair_inputs(view: View, pairs: np.ndarray, kind: str) -> Tensor | None:
     """What the visible graph says about each pair.
 
     `basic`: whether the reverse edge exists, both nodes' degrees, and their features' cosine.
-    `paths` adds the two- and three-step paths between them, and how like each is to the other's
-    neighbours.
+    `paths` adds the two- and three-step paths between them.
     """
     if kind == "none":
         return None
     adjacency = view.adjacency
-    unit = view.memo("unit features", lambda: unit_features(view.features), edges=False)
+    unit = view.unit_features()
     degrees = view.memo(
         "log degrees", lambda: [np.log1p(adjacency.sum(axis=axis)) / 2 for axis in (0, 1)]
     )
@@ -52,8 +51,6 @@ def pair_inputs(view: View, pairs: np.ndarray, kind: str) -> Tensor | None:
     if kind == "paths":
         sums = view.memo("path sums", lambda: _path_sums(view))
         columns += [np.log1p(100 * paths.of_pairs(pairs)) for paths in sums]
-        around = view.memo("mean neighbour", lambda: view.matrix("undirected", "mean") @ unit)
-        columns += [5 * PathSum(around, unit).of_pairs(ends) for ends in (pairs, pairs[::-1])]
     return torch.as_tensor(np.stack(columns, 1, dtype=np.float32), device=view.device)
 
 

@@ -36,7 +36,8 @@ class LinkTask:
     def __init__(self, graph: Graph, split: LinkSplit, settings: Any, device: torch.device) -> None:
         self.settings, self.split, self.split_hash = settings, split, split.hash
         self.protocol, self.outputs = settings.link_protocol, 2 * settings.link_width
-        adjacency = adjacency_from_edges(*split.train, graph.nodes, undirected=not graph.directed)
+        source, target = split.train
+        adjacency = adjacency_from_edges(source, target, graph.nodes, undirected=not graph.directed)
         self.view = visible_view(adjacency, graph.features, None, device)
         self._graph = graph
         self._sampler = PairSampler(adjacency, split.nodes, graph.directed, settings)
@@ -49,9 +50,6 @@ class LinkTask:
 
     def repeats_exactly(self, model: Model) -> bool:
         return False
-
-    def fresh_state(self) -> list[Tensor]:
-        return []
 
     def batches(self, model: Model, random: np.random.Generator) -> Iterator[Step]:
         drawn = self._sampler.draw(random, not model.costly_view, model.batch_size is not None)

@@ -1,6 +1,5 @@
 """The only epoch loop: every model and task trains here, in full batches or small ones."""
 
-import copy
 import math
 import statistics
 import time
@@ -55,11 +54,9 @@ def fit(
     """Leaves `learner` in evaluation mode, with the weights of its best validation epoch."""
     settings, device = learner.model.settings, task.view.device
     optimizer = Adam(learner.parameter_groups(), settings)
-    judged = copy.deepcopy(learner) if settings.averaging else learner
-    trained, kept = (list(each.state_dict().values()) for each in (learner, judged))
-    best = [tensor.clone() for tensor in kept]
-    state = [*trained, *(kept if settings.averaging else []), *best, *optimizer.tensors()]
-    checkpoint = Checkpoint(checkpoint_path, state + task.fresh_state())
+    trained = list(learner.state_dict().values())
+    best = [tensor.clone() for tensor in trained]
+    checkpoint = Checkpoint(checkpoint_path, [*trained, *best, *optimizer.tensors()])
     progress = Fit(**(checkpoint.restore() or {}))
 
     def descend(batch: Any) -> Tensor:
@@ -79,11 +76,9 @@ def fit(
         losses = list(
             map(step, task.batches(learner.model, np.random.default_rng([*seeds, epoch])))
         )
-        if judged is not learner:
-            _move_average(kept, trained, min(settings.averaging, 1 - 1 / epoch))
-        judged.eval()
+        learner.eval()
         with torch.no_grad():
-            score, loss = task.validate(judged)
+            score, loss = task.validate(learner)
         score, loss, finite = team.agreed((score, loss, math.isfinite(loss + float(losses[-1]))))
         if not finite:
             raise UserError(
@@ -92,7 +87,7 @@ def fit(
             )
         if progress.beaten_by(score, loss, settings.monitor):
             progress.best_epoch, progress.score, progress.loss = epoch, score, loss
-            torch._foreach_copy_(best, kept)
+            torch._foreach_copy_(best, trained)
         progress.epoch = epoch
         progress.seconds.append(time.perf_counter() - start)
         checkpoint.save_if_due(progress)
@@ -101,11 +96,3 @@ def fit(
     torch._foreach_copy_(trained, best)
     learner.eval()
     return progress
-
-
-def _move_average(average: list[Tensor], current: list[Tensor], decay: float) -> None:
-    for old, new in zip(average, current, strict=True):
-        if old.is_floating_point():
-            old.lerp_(new, 1 - decay)
-        else:
-            old.copy_(new)

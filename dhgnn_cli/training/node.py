@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
@@ -15,10 +14,6 @@ from dhgnn_cli.models.view import View
 from dhgnn_cli.store import Scores
 from dhgnn_cli.training import metrics, team
 from dhgnn_cli.training.task import Evaluation, Learner, mini_batches, visible_view
-
-# Consistency targets are the last predictions at this temperature, phased in over these epochs.
-TEACHER_TEMPERATURE = 0.5
-CONSISTENCY_RAMP = 50
 
 
 def mean_log_probabilities(learners: list[Learner], view: View) -> np.ndarray:
@@ -33,8 +28,8 @@ def known_labels(labels: np.ndarray, nodes: np.ndarray) -> np.ndarray:
 
 
 class NodeTask:
-    def __init__(self, graph: Graph, split: NodeSplit, settings: Any, device: torch.device) -> None:
-        self.settings, self.split, self.split_hash = settings, split, split.hash
+    def __init__(self, graph: Graph, split: NodeSplit, device: torch.device) -> None:
+        self.split, self.split_hash = split, split.hash
         self.protocol = "random" if graph.masks is None else "given"
         self.metric, self.outputs = graph.metric, len(graph.class_names)
         known = known_labels(graph.labels, split.train)
@@ -49,13 +44,6 @@ class NodeTask:
 
     def repeats_exactly(self, model: Model) -> bool:
         return model.batch_size is None and team.size() == 1
-
-    def fresh_state(self) -> list[Tensor]:
-        if not self.settings.consistency:
-            return []
-        self._teacher = torch.zeros(self.outputs, self.view.nodes, device=self.view.device)
-        self._ramp = torch.zeros((), device=self.view.device)
-        return [self._teacher, self._ramp]
 
     def batches(self, model: Model, random: np.random.Generator) -> list[np.ndarray] | list[None]:
         if model.batch_size is None:
@@ -84,30 +72,18 @@ class NodeTask:
         train = self._train if nodes is None else nodes
         logits = values.index_select(0, train) if nodes is None else values
         # With classes along the rows, torch's softmax is vectorised however few they are.
-        log_shares = logits.T.log_softmax(0)
-        losses = -log_shares.gather(0, self._known.index_select(0, train)[None])[0]
+        losses = -logits.T.log_softmax(0).gather(0, self._known.index_select(0, train)[None])[0]
         if focal:
             # The floor keeps the gradient finite for exponents below 1.
             losses = losses * (-(-losses).expm1()).clamp_min(1e-12) ** focal
-        if smoothing := self.settings.label_smoothing:
-            losses = (1 - smoothing) * losses - smoothing * log_shares.mean(0)
         if counted is None:
-            loss = losses.mean()
-        else:
-            weights = counted.index_select(0, train)
-            loss = (losses * weights).sum() / weights.sum().clamp_min(1)
-        if self.settings.consistency:
-            teacher = self._teacher if nodes is None else self._teacher[:, nodes]
-            gap = (values.T.softmax(0) - teacher).square().sum() / len(values)
-            loss = loss + self.settings.consistency * self._ramp * gap
-        return loss
+            return losses.mean()
+        weights = counted.index_select(0, train)
+        return (losses * weights).sum() / weights.sum().clamp_min(1)
 
     def validate(self, learner: Learner, head: int = 0) -> tuple[float, float]:
         output = learner.model(self.view)
         values = (output.values, *output.branches)[head]
-        if self.settings.consistency:
-            self._teacher.copy_((values.T / TEACHER_TEMPERATURE).softmax(0))
-            self._ramp.add_(1 / CONSISTENCY_RAMP).clamp_(max=1)
         logits = values.index_select(0, self._val).cpu().numpy()
         labels = self._labels[self.split.val]
         return _scores(logits, labels)[self.metric], metrics.cross_entropy(logits, labels)

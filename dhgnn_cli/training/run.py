@@ -60,7 +60,7 @@ def build_task(job: Job) -> Task:
             f"Use {'--batch-size 4096, or ' * batches}smaller --set hidden=… and --set layers=….",
         )
     if job.recipe.task == "node":
-        return NodeTask(graph, node_split(graph, job.split), settings, device)
+        return NodeTask(graph, node_split(graph, job.split), device)
     return LinkTask(graph, link_split(graph, job.split, settings.link_protocol), settings, device)
 
 

@@ -48,9 +48,6 @@ class Task(Protocol):
     def repeats_exactly(self, model: Model) -> bool:
         """Whether every training step runs the same operations on the same memory."""
 
-    def fresh_state(self) -> list[Tensor]:
-        """Forget any earlier training, and give the tensors that carry over between epochs."""
-
     def batches(self, model: Model, random: np.random.Generator) -> Iterable[Any]:
         """One epoch's steps, each a `batch` for `loss`."""
 

@@ -1,6 +1,7 @@
 """Structure-aware noisy fusion of the two directions (Eq. 5 to 7)."""
 
 import logging
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -29,7 +30,7 @@ class DirectionScore(nn.Module):
             if self.beta
             else []
         )
-        self.adjacency = nn.ModuleList(map(ops.Linear, widths, widths[1:]))
+        self.adjacency: Any = nn.ModuleList(map(ops.Linear, widths, widths[1:]))
 
     def _rows(self, view: View, nodes: np.ndarray | None) -> ops.SparseMatrix:
         def hashed() -> sp.csr_array:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from dhgnn_cli import ops
+from dhgnn_cli.data.graph import Features
 from dhgnn_cli.data.neighbourhoods import sample_hops
 from dhgnn_cli.models.base import Criterion, Model, Output
 from dhgnn_cli.models.dhgnn import memory
@@ -62,8 +63,7 @@ class DHGNN(Model):
         self.directions = BOTH if s.directions == "both" else (s.directions,)
         self.classes = outputs if s.label_inputs and view.known_labels is not None else 0
         self.encoders: Any = nn.ModuleList(
-            Encoder(s, direction, self._features(view).shape[1], self.classes)
-            for direction in self.directions
+            Encoder(s, direction, view.width, self.classes) for direction in self.directions
         )
         # Logits of the share that each encoder takes of the other's state.
         self.exchange = nn.Parameter(torch.zeros(s.layers - 1, 2, s.hidden)) if s.exchange else None
@@ -83,30 +83,14 @@ class DHGNN(Model):
 
     @classmethod
     def departures(cls, settings: Any) -> list[str]:
-        return [
-            key for key, value in AS_PUBLISHED.items() if getattr(settings, key, value) != value
-        ]
+        return [key for key, value in AS_PUBLISHED.items() if getattr(settings, key) != value]
 
     @classmethod
     def least_bytes(cls, settings: Any, nodes: int) -> int:
         return memory.least_bytes(settings, nodes)
 
-    def _features(self, view: View) -> Any:
-        import scipy.sparse as sp
-
-        from dhgnn_cli.analysis.heuristics import unit_features
-
-        s = self.settings
-
-        def build():
-            x = unit_features(view.features) if s.tfidf else view.features
-            return (
-                sp.hstack([sp.csr_array(x), sp.eye_array(view.nodes, format="csr")], format="csr")
-                if s.identity
-                else x
-            )
-
-        return view.memo(("xx", s.tfidf, s.identity), build, edges=False)
+    def _features(self, view: View) -> Features:
+        return view.unit_features() if self.settings.tfidf else view.features
 
     def _label_inputs(self, view: View) -> tuple[Tensor | None, Tensor | None]:
         """One-hot training labels, and which nodes' labels were held back for the loss."""
@@ -122,14 +106,9 @@ class DHGNN(Model):
 
     def _whole_routes(self, view: View, labels: Tensor | None) -> list[Route]:
         s = self.settings
-        x = view.memo(
-            ("xxx", s.tfidf, s.identity), lambda: view.tensor(self._features(view)), edges=False
-        )
+        x = view.memo(("dhgnn x", s.tfidf), lambda: view.tensor(self._features(view)), edges=False)
         x = ops.dropout(x, s.feature_dropout, self.training)
-        hops = (
-            ops.dropout(view.operator(*encoder.adjacency), s.edge_dropout, self.training)
-            for encoder in self.encoders
-        )
+        hops = (view.operator(*encoder.adjacency) for encoder in self.encoders)
         return [Route(x, labels, [hop] * s.layers) for hop in hops]
 
     def _sampled_routes(self, view: View, labels: Tensor | None, seeds: np.ndarray) -> list[Route]:

@@ -18,12 +18,8 @@ AS_PUBLISHED = {
     "hop_linear": False,
     "exchange": False,
     "feature_dropout": 0,
-    "edge_dropout": 0,
     "label_inputs": 0,
     "tfidf": False,
-    "label_smoothing": 0,
-    "consistency": 0,
-    "averaging": 0,
 }
 
 
@@ -61,10 +57,8 @@ class DhgnnSettings(Settings):
     hop_linear: bool = False
     exchange: bool = False
     feature_dropout: Rate = 0.0
-    edge_dropout: Rate = 0.0
     label_inputs: Rate = 0.0
     tfidf: bool = False
-    identity: bool = False
 
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:

@@ -280,7 +280,9 @@ class GatedUpdateFunction(torch.autograd.Function):
         saved = h.new_empty(-(-rows // BLOCK) if keep else parts, depth + 2, BLOCK, gates)
         ctx.plan = (rows, gates, depth, plan_finish(width, norm, scale, shift, rate))
         ctx.save_for_backward(*inputs, gate, weights, saved)
-        _forward(Forward(Update(*ctx.plan, *inputs, gate, weights, saved), out, keep), parts)
+        _forward(
+            Forward(Update._make((*ctx.plan, *inputs, gate, weights, saved)), out, keep), parts
+        )
         return out, gate
 
     @staticmethod

@@ -18,7 +18,7 @@ from llvmlite import ir
 from numba import types
 from torch import Tensor
 
-from dhgnn_cli.compiling import compiling
+from dhgnn_cli.compiling import compiling, config
 from dhgnn_cli.ops.cpu.simd import intrinsic
 
 Floats: TypeAlias = Annotated[Any, "float32"]
@@ -30,9 +30,9 @@ BLOCK = 96
 
 _SCALARS = {int: types.int64, bool: types.int64, float: types.float64}
 _POINTERS = {Floats: types.CPointer(types.float32), Indices: types.CPointer(types.int32)}
-_OPTIONS = {"error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cpython_wrapper": True}
 
-helper: Any = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+helper: Any = numba.njit(**_OPTIONS | {"no_cfunc_wrapper": True})
 """Decorates a function that only kernels call."""
 
 
@@ -54,7 +54,7 @@ def _on_every_thread(function: int, arguments: Any, parts: int) -> None:
 @cache
 def _parallel_loop() -> Any:
     # OpenMP is torch's pool too; two pools would spin against each other.
-    numba.config.THREADING_LAYER_PRIORITY = ["omp", "tbb", "workqueue"]
+    config.THREADING_LAYER_PRIORITY = ["omp", "tbb", "workqueue"]
     threads = torch.get_num_threads()
     signature = types.void(
         types.int64, types.Array(types.uint8, 1, "C", readonly=True), types.int64
@@ -113,7 +113,7 @@ class Kernel:
             self._serial(packed.ctypes.data, 0, 1)
         else:
             loop = _parallel_loop()
-            numba.set_num_threads(min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS))
+            numba.set_num_threads(min(torch.get_num_threads(), config.NUMBA_NUM_THREADS))
             loop(self._compiled.address, packed, parts)
 
     @cached_property

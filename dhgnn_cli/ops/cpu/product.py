@@ -199,6 +199,6 @@ class LinearFunction(torch.autograd.Function):
             return d_x, None, None
         parts = parts_for(len(x))
         sums = x.new_zeros(parts, weight.shape[0] + 1, weight.shape[1])
-        _affine_gradient(AffineGradient(len(x), *weight.shape, x, grad, sums), parts)
+        _affine_gradient(AffineGradient(len(x), x.shape[1], grad.shape[1], x, grad, sums), parts)
         summed = sums.sum(0)
         return d_x, summed[:-1], summed[-1] if for_bias else None

@@ -69,20 +69,24 @@ def _sample(arguments: Any, part: int, parts: int) -> None:
 
 def sparse_product(starts: Tensor, columns: Tensor, values: Tensor, dense: Tensor) -> Tensor:
     out = dense.new_empty(len(starts) - 1, dense.shape[1])
-    arguments = Csr(*out.shape, starts, columns, values.contiguous(), dense.contiguous(), out)
+    arguments = Csr(
+        len(out), out.shape[1], starts, columns, values.contiguous(), dense.contiguous(), out
+    )
     _multiply(arguments, parts_for(len(out)))
     return out
 
 
 def sampled_product(starts: Tensor, columns: Tensor, left: Tensor, right: Tensor) -> Tensor:
     out = left.new_empty(len(columns))
-    arguments = Csr(*left.shape, starts, columns, out, right.contiguous(), left.contiguous())
+    arguments = Csr(
+        len(left), left.shape[1], starts, columns, out, right.contiguous(), left.contiguous()
+    )
     _sample(arguments, parts_for(len(left)))
     return out
 
 
 class Pairs(NamedTuple):
-    count: int
+    pairs: int
     width: int
     sources: Indices
     targets: Indices
@@ -94,8 +98,8 @@ class Pairs(NamedTuple):
 @kernel(Pairs)
 def _pair_forward(arguments: Any, part: int, parts: int) -> None:
     a = arguments[0]
-    for top in range(part * BLOCK, a.count, parts * BLOCK):
-        for pair in range(top, min(top + BLOCK, a.count)):
+    for top in range(part * BLOCK, a.pairs, parts * BLOCK):
+        for pair in range(top, min(top + BLOCK, a.pairs)):
             left = a.roles + 2 * a.sources[pair] * a.width
             right = a.roles + (2 * a.targets[pair] + 1) * a.width
             for j in range(0, a.width, LANES):
@@ -108,7 +112,7 @@ def _pair_backward(arguments: Any, part: int, parts: int) -> None:
     a = arguments[0]
     # Sources and targets have separate halves of a row, so two threads never write to one place.
     for side in range(part, 2, parts):
-        for pair in range(a.count):
+        for pair in range(a.pairs):
             left, right = 2 * a.sources[pair] * a.width, (2 * a.targets[pair] + 1) * a.width
             own, other = (left, right) if side == 0 else (right, left)
             for j in range(0, a.width, LANES):
@@ -123,13 +127,17 @@ class PairProductsFunction(torch.autograd.Function):
         roles, pairs = roles.contiguous(), pairs.int().contiguous()
         out = roles.new_empty(pairs.shape[1], roles.shape[1] // 2)
         ctx.save_for_backward(roles, pairs)
-        _pair_forward(Pairs(*out.shape, pairs[0], pairs[1], roles, out, None), parts_for(len(out)))
+        _pair_forward(
+            Pairs(len(out), out.shape[1], pairs[0], pairs[1], roles, out, None), parts_for(len(out))
+        )
         return out
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
         roles, pairs = ctx.saved_tensors
         d_roles = torch.zeros_like(roles)
-        arguments = Pairs(*grad.shape, pairs[0], pairs[1], roles, grad.contiguous(), d_roles)
+        arguments = Pairs(
+            len(grad), grad.shape[1], pairs[0], pairs[1], roles, grad.contiguous(), d_roles
+        )
         _pair_backward(arguments, parts_for(len(grad)))
         return d_roles, None

@@ -1,0 +1,467 @@
+format: 1
+recipe: tuned
+datasets: [demo]
+task: node
+origin: The best of 4 chosen trials on the validation sets of splits 0 to 2 of demo. Its validation
+  accuracy on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 2
+hidden: 64
+lr: 0.02
+epochs: 150
+patience: 30
+exchange: true
+hop_linear: true
+---
+format: 1
+recipe: tuned
+datasets: [cora-ml]
+task: node
+origin: The best of 23 chosen trials on the validation sets of splits 0 to 2 of cora-ml. Its validation
+  accuracy on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 4
+hidden: 64
+lr: 0.005
+weight_decay: 0.005
+norm: none
+self_loops: add
+epochs: 300
+patience: 80
+exchange: true
+readout: cat
+feature_dropout: 0.5
+---
+format: 1
+recipe: tuned
+datasets: [citeseer-full]
+task: node
+origin: The best of 11 chosen trials on the validation sets of splits 0 to 2 of citeseer-full. Its
+  validation accuracy on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 6
+hidden: 64
+lr: 0.01
+weight_decay: 0.001
+dropout: 0.1
+norm: none
+self_loops: add
+epochs: 400
+patience: 100
+exchange: true
+feature_dropout: 0.3
+label_inputs: 0.5
+---
+format: 1
+recipe: tuned
+datasets: [chameleon]
+task: node
+origin: The best of 28 chosen trials on the validation sets of splits 0 to 2 of chameleon. Its validation
+  accuracy on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 4
+hidden: 128
+lr: 0.01
+weight_decay: 0
+dropout: 0.3
+input_dropout: 0
+norm: unit
+focal: 0
+ego: false
+readout: max
+hop_linear: true
+degree_exponent: 0.25
+epochs: 600
+patience: 200
+---
+format: 1
+recipe: tuned
+datasets: [squirrel]
+task: node
+origin: The best of 13 chosen trials on the validation sets of splits 0 and 1 of squirrel. Its validation
+  accuracy on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 4
+hidden: 128
+lr: 0.01
+weight_decay: 0
+dropout: 0.3
+input_dropout: 0
+norm: unit
+focal: 0
+ego: false
+readout: max
+hop_linear: true
+degree_exponent: 0.25
+epochs: 700
+patience: 200
+---
+format: 1
+recipe: tuned
+datasets: [chameleon-filtered]
+task: node
+origin: The best of 18 chosen trials on the validation sets of splits 0 to 2 of chameleon-filtered.
+  Its validation accuracy on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 4
+hidden: 128
+lr: 0.01
+weight_decay: 0.001
+dropout: 0.3
+input_dropout: 0.3
+norm: none
+self_loops: add
+focal: 0
+epochs: 250
+patience: 80
+directions: undirected
+ego: false
+hop_linear: true
+degree_exponent: 0.5
+tfidf: true
+feature_dropout: 0.5
+---
+format: 1
+recipe: tuned
+datasets: [squirrel-filtered]
+task: node
+origin: The best of 12 chosen trials on the validation sets of splits 0 to 2 of squirrel-filtered.
+  Its validation accuracy on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 4
+hidden: 128
+lr: 0.01
+weight_decay: 0.001
+dropout: 0.3
+input_dropout: 0.3
+norm: none
+self_loops: add
+focal: 0
+epochs: 250
+patience: 80
+directions: undirected
+ego: false
+hop_linear: true
+degree_exponent: 0.5
+tfidf: true
+---
+format: 1
+recipe: tuned
+datasets: [ewt, roman-empire]
+task: node
+origin: The best of 3 chosen trials on the validation set of split 0 of ewt. Its validation accuracy
+  on splits 0 to 2 is 0.00. That graph is built as Roman-Empire is; the recipe is not measured on
+  Roman-Empire itself.
+gates: 16
+gate_layers: 1
+layers: 3
+hidden: 64
+lr: 0.01
+weight_decay: 1.0e-05
+dropout: 0.1
+input_dropout: 0.1
+epochs: 400
+patience: 50
+exchange: true
+hop_linear: true
+---
+format: 1
+recipe: tuned
+datasets: [cora-ml]
+task: link
+origin: The best of 11 chosen trials on the validation sets of splits 0 to 2 of cora-ml. Its validation
+  AUC on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 2
+hidden: 64
+lr: 0.01
+self_loops: add
+epochs: 400
+patience: 60
+readout: max
+degree_exponent: 0.5
+pair_inputs: paths
+---
+format: 1
+recipe: tuned
+datasets: [citeseer-full]
+task: link
+origin: The best of 3 chosen trials on the validation sets of splits 0 and 1 of citeseer-full. Its
+  validation AUC on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 2
+hidden: 64
+lr: 0.01
+self_loops: add
+epochs: 400
+patience: 60
+readout: max
+degree_exponent: 0.5
+pair_inputs: paths
+---
+format: 1
+recipe: tuned
+datasets: [chameleon]
+task: link
+origin: The best of 7 chosen trials on the validation set of split 0 of chameleon. Its validation
+  AUC on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 2
+hidden: 64
+lr: 0.01
+self_loops: add
+epochs: 400
+patience: 60
+readout: max
+degree_exponent: 0.5
+pair_inputs: paths
+hard_negatives: 0.3
+---
+format: 1
+recipe: tuned
+datasets: [squirrel]
+task: link
+origin: The best of 5 chosen trials on the validation set of split 0 of squirrel. Its validation AUC
+  on splits 0 to 2 is 0.00.
+gates: 16
+gate_layers: 1
+layers: 2
+hidden: 64
+lr: 0.01
+self_loops: add
+epochs: 400
+patience: 60
+readout: max
+degree_exponent: 0.5
+pair_inputs: paths
+hard_negatives: 0.4
+---
+format: 1
+recipe: auto
+task: node
+preset: roles
+origin: For graphs where a node's own features and its links' directions both count, as in ewt.
+gates: 16
+gate_layers: 1
+layers: 3
+hidden: 64
+lr: 0.01
+weight_decay: 1.0e-05
+dropout: 0.1
+input_dropout: 0.1
+epochs: 600
+patience: 50
+exchange: true
+hop_linear: true
+---
+format: 1
+recipe: auto
+task: node
+preset: smoothing
+origin: For graphs where linked nodes are alike, as in Cora-ML.
+gates: 16
+gate_layers: 1
+layers: 4
+hidden: 64
+lr: 0.005
+weight_decay: 0.005
+norm: none
+self_loops: add
+epochs: 300
+patience: 80
+exchange: true
+readout: cat
+feature_dropout: 0.5
+---
+format: 1
+recipe: auto
+task: node
+preset: neighbours
+origin: For graphs where a node is known by what it links to, as in Chameleon.
+gates: 16
+gate_layers: 1
+layers: 4
+hidden: 128
+lr: 0.01
+weight_decay: 0
+dropout: 0.3
+input_dropout: 0
+norm: unit
+focal: 0
+ego: false
+readout: max
+hop_linear: true
+degree_exponent: 0.25
+epochs: 700
+patience: 200
+---
+format: 1
+recipe: auto
+task: node
+preset: undirected
+origin: For graphs where direction says little and features are noisy, as in filtered Squirrel.
+gates: 16
+gate_layers: 1
+layers: 4
+hidden: 128
+lr: 0.01
+weight_decay: 0.001
+dropout: 0.3
+input_dropout: 0.3
+norm: none
+self_loops: add
+focal: 0
+epochs: 250
+patience: 80
+directions: undirected
+ego: false
+hop_linear: true
+degree_exponent: 0.5
+tfidf: true
+---
+format: 1
+recipe: auto
+task: link
+origin: The tuned link recipes differ only in hard_negatives; this lies between them.
+gates: 16
+gate_layers: 1
+layers: 2
+hidden: 64
+lr: 0.01
+self_loops: add
+epochs: 400
+patience: 60
+readout: max
+degree_exponent: 0.5
+pair_inputs: paths
+hard_negatives: 0.2
+---
+format: 1
+recipe: paper
+datasets: [cora-ml]
+origin: The paper's Table A1.
+lr: 0.001
+weight_decay: 1.0e-06
+layers: 4
+hidden: 256
+gates: 64
+gate_layers: 2
+adj_layers: 2
+input_dropout: 0.5
+dropout: 0.2
+adj_coef: 0
+imp_coef: 0.001
+branch_coef: 0.9
+# Unstated in the paper:
+norm: layer
+self_loops: add
+focal: 2
+epochs: 1000
+patience: 100
+---
+format: 1
+recipe: paper
+datasets: [citeseer-full]
+origin: The paper's Table A1.
+lr: 0.005
+weight_decay: 0.0005
+layers: 14
+hidden: 256
+gates: 64
+gate_layers: 2
+adj_layers: 2
+input_dropout: 0.5
+dropout: 0.0
+adj_coef: 0.4
+imp_coef: 1.0e-07
+branch_coef: 0.95
+# Unstated in the paper:
+norm: layer
+self_loops: add
+focal: 2
+epochs: 1000
+patience: 100
+---
+format: 1
+recipe: paper
+datasets: [chameleon]
+origin: The paper's Table A1.
+lr: 0.05
+weight_decay: 0.0001
+layers: 12
+hidden: 256
+gates: 64
+gate_layers: 3
+adj_layers: 4
+input_dropout: 0.5
+dropout: 0.3
+adj_coef: 0.5
+imp_coef: 1.0e-05
+branch_coef: 0.95
+# Unstated in the paper:
+norm: layer
+self_loops: add
+focal: 2
+epochs: 1000
+patience: 100
+---
+format: 1
+recipe: paper
+datasets: [squirrel]
+origin: The paper's Table A1.
+lr: 0.01
+weight_decay: 0.0001
+layers: 5
+hidden: 256
+gates: 64
+gate_layers: 2
+adj_layers: 2
+input_dropout: 0.5
+dropout: 0.3
+adj_coef: 0.5
+imp_coef: 1.0e-07
+branch_coef: 0.8
+# Unstated in the paper:
+norm: layer
+self_loops: add
+focal: 2
+epochs: 1000
+patience: 100
+---
+format: 1
+recipe: paper
+datasets: [roman-empire]
+origin: The paper's Table A1.
+lr: 0.005
+weight_decay: 5.0e-06
+layers: 6
+hidden: 256
+gates: 64
+gate_layers: 2
+adj_layers: 4
+input_dropout: 0.3
+dropout: 0.1
+adj_coef: 0
+imp_coef: 0.001
+branch_coef: 0.95
+# Unstated in the paper:
+norm: layer
+self_loops: add
+focal: 2
+epochs: 1000
+patience: 100
+---
+format: 1
+recipe: paper
+origin: The paper's model with ordinary settings, since Table A1 has no column for this graph.
+self_loops: add

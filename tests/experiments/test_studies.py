@@ -1,0 +1,124 @@
+import json
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from small_graphs import QUICK_FLAGS
+
+from dhgnn_cli.training.node import NodeTask
+
+BRIEF = ["--recipe", "default", *QUICK_FLAGS]
+TUNE = ["tune", "--json", *BRIEF]
+
+
+def states(result):
+    return [trial["state"] for trial in result["trials"]]
+
+
+def test_tune_starts_from_the_recipe_resumes_and_writes_a_recipe(dhgnn, monkeypatch):
+    start = dhgnn("train", "--json", "--splits", "0-2", *BRIEF).json["val"]["accuracy"]["mean"]
+    with monkeypatch.context() as patched:
+        patched.delattr(NodeTask, "evaluate")  # A search that scored the test set would crash.
+        first = dhgnn(*TUNE, "--trials", 4).json
+        result = dhgnn(*TUNE, "--trials", 12).json
+    assert result["trials"][:4] == first["trials"] and len(result["trials"]) == 12
+    assert result["trials"][0]["value"] == pytest.approx(start)
+    assert "pruned" in states(result) and sum(result["importance"].values()) == pytest.approx(1)
+    assert "layers" not in result["best"]["settings"]
+    again = dhgnn(*shlex.split(result["command"])[1:], "--splits", "0-2", "--json").json
+    assert again["val"]["accuracy"]["mean"] == pytest.approx(result["best"]["value"])
+    assert "12 trials" in yaml.safe_load(Path(result["recipe_file"]).read_text())["origin"]
+
+
+def test_bad_trials_fail_alone_and_a_bad_space_is_refused(dhgnn, tmp_path):
+    space = tmp_path / "space.yaml"
+    space.write_text("lr: [5e-3, 1e30]\nnorm: [none]\ngates: [8, 5]")
+    done = dhgnn(*TUNE, "--trials", 10, "--splits", 0, "--space", space)
+    assert {"complete", "failed"} == set(states(done.json))
+    assert "diverged" in done.err and "not divisible" in done.err
+    space.write_text("lrr: [1]\ndropout: {low: 0, high: 2}\nnorm: unit")
+    err = dhgnn(*TUNE, "--space", space, status=2).err
+    assert "'lr'?" in err and "less than 1" in err and "space of norm" in err
+
+
+def test_a_killed_search_resumes_with_four_workers_to_the_trials_asked_for(dhgnn, tmp_path):
+    flags = [*TUNE, "--trials=10", "--set=epochs=40"]
+    command = [sys.executable, "-m", "dhgnn_cli", *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert any("trial 1 " in line for line in process.stderr)
+        time.sleep(0.1)
+        process.kill()
+    result = dhgnn(*flags, "--workers", 4).json
+    assert [trial["number"] for trial in result["trials"]] == list(range(10))
+    assert "failed" not in states(result) and len(list(tmp_path.glob("runs/studies/*.log"))) == 1
+
+
+def test_ablation_rows_and_paired_differences(dhgnn, tmp_path):
+    rows = dhgnn("ablate", "--json", "--splits", "0-2", *BRIEF, "--set=epochs=30").json["rows"]
+    records = [
+        [json.loads((tmp_path / f"runs/records/{run}.json").read_text()) for run in row["runs"]]
+        for row in rows
+    ]
+    keys = ("gated", "fusion", "branch_coef", "imp_coef", "stop_gradient")
+    assert [[row[0]["settings"][key] for key in keys] for row in records] == [
+        [False, "sum", 0, 0, False],
+        [True, "sum", 0, 0, False],
+        [True, "gated", 0, 0, False],
+        [True, "gated", 0.9, 0, True],
+        [True, "gated", 0.9, 1e-5, True],
+    ]
+    gaps = np.diff([[record["test"]["accuracy"] for record in row] for row in records], axis=0)[0]
+    margin = 4.302653 * gaps.std(ddof=1) / 3**0.5
+    expected = {"mean": gaps.mean(), "low": gaps.mean() - margin, "high": gaps.mean() + margin}
+    assert rows[1]["difference"] == pytest.approx(expected, abs=1e-4)
+    assert f"{rows[0]['test']['mean']:.2f}" in dhgnn("report", "--table", 4).out
+
+
+def test_extension_ablation_undoes_one_departure_a_row(dhgnn):
+    flags = [
+        "--extensions",
+        "--json",
+        "--splits",
+        0,
+        *BRIEF,
+        "--set=exchange=1",
+        "--set=readout=max",
+    ]
+    rows = dhgnn("ablate", *flags).json["rows"]
+    assert [row["label"] for row in rows] == ["whole recipe", "without readout", "without exchange"]
+    assert [sorted(row["overrides"].keys() & {"readout", "exchange"}) for row in rows[1:]] == [
+        ["exchange"],
+        ["readout"],
+    ]
+
+
+def test_a_sweep_cell_is_the_run_that_train_gives(dhgnn, tmp_path):
+    grid = ["--vary", "layers=1,3", "--vary", "lr=0.01,1e30", "--model", "dhgnn,gcn"]
+    cells = dhgnn("sweep", "--json", "--splits", 0, *BRIEF, *grid).json["cells"]
+    assert len(cells) == 8 and cells[6]["values"] == {"layers": 3, "lr": 0.01}
+    alone = ["--model=gcn", "--set=layers=3", "--set=lr=0.01", "--runs-dir", tmp_path / "other"]
+    assert (
+        cells[6]["test"]
+        == dhgnn("train", "--json", "--splits", 0, *BRIEF, *alone).json["test"]["accuracy"]
+    )
+    assert cells[7]["test"] is None
+    assert {path.suffix for path in tmp_path.glob("runs/figures/sweep-*")} == {".png", ".pdf"}
+    assert "not divisible" in dhgnn("sweep", "--vary", "hidden=64,65", status=2).err
+
+
+def test_gates_trains_once_and_shows_homophily_beside_them(dhgnn):
+    first = dhgnn("gates", "--json", *BRIEF, "--set=ego=false", "--set=layers=3").json
+    again = dhgnn("gates", "--json")
+    assert again.json == first and "Training" not in again.err
+    boxes = first["directions"]["backward"]
+    assert boxes[0] is None and 0 < boxes[1]["q1"] <= boxes[1]["median"] <= boxes[1]["q3"] < 1
+    assert (
+        first["homophily"]["forward"] == dhgnn("homophily", "--hops", 3, "--json").json["forward"]
+    )
+    assert sum(first["fusion"]["histogram"]) == 800
+    assert "no gate" in dhgnn("gates").out
