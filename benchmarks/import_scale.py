@@ -1,13 +1,11 @@
-"""CPU time and peak memory of `dhgnn import`: python benchmarks/import_scale.py EDGES..."""
+"""Time and peak memory of `dhgnn import`: python benchmarks/import_scale.py EDGES..."""
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import duckdb
+from measure import DHGNN, measure, print_header, print_row
 
 
 def write_tables(folder: Path, edges: int) -> None:
@@ -25,22 +23,11 @@ def write_tables(folder: Path, edges: int) -> None:
         ).write_csv(str(folder / "nodes.csv"))
 
 
-def measure(edges: int) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        write_tables(Path(folder), edges)
-        flags = "import big --edges edges.csv --nodes nodes.csv --label role --data-dir ."
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "dhgnn_cli", *flags.split()]
-        child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit("The import failed.")
-    return (
-        f"{edges:,} edges: {usage.ru_utime + usage.ru_stime:.1f} s of CPU, "
-        f"{time.perf_counter() - start:.1f} s in all, {usage.ru_maxrss / 2**20:.2f} GiB at most"
-    )
-
-
 if __name__ == "__main__":
-    for size in sys.argv[1:] or ["1000000", "10000000"]:
-        print(measure(int(size)))
+    print_header("Edges", "Seconds", "Peak, GB")
+    for edges in map(int, sys.argv[1:] or ["1000000", "10000000"]):
+        with tempfile.TemporaryDirectory() as folder:
+            write_tables(Path(folder), edges)
+            tables = [f"--{name}={folder}/{name}.csv" for name in ("edges", "nodes")]
+            done = measure(*DHGNN, "import", "big", *tables, "--label=role", "--data-dir", folder)
+        print_row(f"{edges:,}", f"{done.seconds:.1f}", f"{done.megabytes * 2**20 / 1e9:.1f}")

@@ -244,7 +244,7 @@ patience: 60
 readout: max
 degree_exponent: 0.5
 pair_inputs: paths
-hard_negatives: 0.4
+hard_negatives: 0.5
 ---
 format: 1
 recipe: auto

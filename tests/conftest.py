@@ -12,6 +12,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 MIRROR = os.environ.get("DHGNN_MIRROR")
+MIRROR = MIRROR and os.path.abspath(MIRROR)
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +21,7 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("DHGNN_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("DHGNN_RUNS_DIR", str(tmp_path / "runs"))
     monkeypatch.delenv("DHGNN_MIRROR", raising=False)
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture
