@@ -2,8 +2,8 @@ format: 1
 recipe: tuned
 datasets: [demo]
 task: node
-origin: The best of 4 chosen trials on the validation sets of splits 0 to 2 of demo. Its validation
-  accuracy on splits 0 to 2 is 0.00.
+origin: Picked from 4 trials on the validation sets of splits 0 to 2 of demo. Its validation accuracy
+  on splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
 layers: 2
@@ -18,48 +18,51 @@ format: 1
 recipe: tuned
 datasets: [cora-ml]
 task: node
-origin: The best of 23 chosen trials on the validation sets of splits 0 to 2 of cora-ml. Its validation
-  accuracy on splits 0 to 2 is 0.00.
+origin: Picked from 47 trials on the validation sets of splits 0 to 2 of cora-ml. Its validation accuracy
+  on splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
-layers: 4
+layers: 6
 hidden: 64
-lr: 0.005
-weight_decay: 0.005
+lr: 0.00465510406339
+weight_decay: 0.00630893279659
 norm: none
 self_loops: add
 epochs: 300
 patience: 80
 exchange: true
 readout: cat
-feature_dropout: 0.5
+feature_dropout: 0.4
 ---
 format: 1
 recipe: tuned
 datasets: [citeseer-full]
 task: node
-origin: The best of 11 chosen trials on the validation sets of splits 0 to 2 of citeseer-full. Its
-  validation accuracy on splits 0 to 2 is 0.00.
+origin: Picked from 27 trials on the validation sets of splits 0 to 2 of citeseer-full. Its validation
+  accuracy on splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
 layers: 6
 hidden: 64
-lr: 0.01
-weight_decay: 0.001
-dropout: 0.1
+lr: 0.0104325934933
+weight_decay: 0.000579891291892
+dropout: 0.3
+input_dropout: 0.3
 norm: none
 self_loops: add
+focal: 0
 epochs: 400
 patience: 100
+stop_gradient: false
+readout: cat
 exchange: true
-feature_dropout: 0.3
-label_inputs: 0.5
+feature_dropout: 0.4
 ---
 format: 1
 recipe: tuned
 datasets: [chameleon]
 task: node
-origin: The best of 28 chosen trials on the validation sets of splits 0 to 2 of chameleon. Its validation
+origin: Picked from 28 trials on the validation sets of splits 0 to 2 of chameleon. Its validation
   accuracy on splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
@@ -82,7 +85,7 @@ format: 1
 recipe: tuned
 datasets: [squirrel]
 task: node
-origin: The best of 13 chosen trials on the validation sets of splits 0 and 1 of squirrel. Its validation
+origin: Picked from 13 trials on the validation sets of splits 0 and 1 of squirrel. Its validation
   accuracy on splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
@@ -105,8 +108,8 @@ format: 1
 recipe: tuned
 datasets: [chameleon-filtered]
 task: node
-origin: The best of 18 chosen trials on the validation sets of splits 0 to 2 of chameleon-filtered.
-  Its validation accuracy on splits 0 to 2 is 0.00.
+origin: Picked from 18 trials on the validation sets of splits 0 to 2 of chameleon-filtered. Its validation
+  accuracy on splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
 layers: 4
@@ -131,8 +134,8 @@ format: 1
 recipe: tuned
 datasets: [squirrel-filtered]
 task: node
-origin: The best of 12 chosen trials on the validation sets of splits 0 to 2 of squirrel-filtered.
-  Its validation accuracy on splits 0 to 2 is 0.00.
+origin: Picked from 12 trials on the validation sets of splits 0 to 2 of squirrel-filtered. Its validation
+  accuracy on splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
 layers: 4
@@ -156,9 +159,9 @@ format: 1
 recipe: tuned
 datasets: [ewt, roman-empire]
 task: node
-origin: The best of 3 chosen trials on the validation set of split 0 of ewt. Its validation accuracy
-  on splits 0 to 2 is 0.00. That graph is built as Roman-Empire is; the recipe is not measured on
-  Roman-Empire itself.
+origin: Picked from 3 trials on the validation set of split 0 of ewt. Its validation accuracy on splits
+  0 to 2 is 0.00. That graph is built as Roman-Empire is; the recipe is not measured on Roman-Empire
+  itself.
 gates: 16
 gate_layers: 1
 layers: 3
@@ -176,8 +179,8 @@ format: 1
 recipe: tuned
 datasets: [cora-ml]
 task: link
-origin: The best of 11 chosen trials on the validation sets of splits 0 to 2 of cora-ml. Its validation
-  AUC on splits 0 to 2 is 0.00.
+origin: Picked from 11 trials on the validation sets of splits 0 to 2 of cora-ml. Its validation AUC
+  on splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
 layers: 2
@@ -194,8 +197,8 @@ format: 1
 recipe: tuned
 datasets: [citeseer-full]
 task: link
-origin: The best of 3 chosen trials on the validation sets of splits 0 and 1 of citeseer-full. Its
-  validation AUC on splits 0 to 2 is 0.00.
+origin: Picked from 3 trials on the validation sets of splits 0 and 1 of citeseer-full. Its validation
+  AUC on splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
 layers: 2
@@ -212,8 +215,8 @@ format: 1
 recipe: tuned
 datasets: [chameleon]
 task: link
-origin: The best of 7 chosen trials on the validation set of split 0 of chameleon. Its validation
-  AUC on splits 0 to 2 is 0.00.
+origin: Picked from 7 trials on the validation set of split 0 of chameleon. Its validation AUC on
+  splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
 layers: 2
@@ -231,8 +234,8 @@ format: 1
 recipe: tuned
 datasets: [squirrel]
 task: link
-origin: The best of 5 chosen trials on the validation set of split 0 of squirrel. Its validation AUC
-  on splits 0 to 2 is 0.00.
+origin: Picked from 5 trials on the validation set of split 0 of squirrel. Its validation AUC on splits
+  0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
 layers: 2

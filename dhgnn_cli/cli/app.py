@@ -68,6 +68,8 @@ def start() -> None:
     gc.set_threshold(200_000)
     # Beside another busy process, OpenMP's default spin of milliseconds slows an epoch tenfold.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    # Faulting in a large graph's tensors 4 kB at a time takes a third of its epoch.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     try:
         main()
     finally:

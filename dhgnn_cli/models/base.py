@@ -20,8 +20,6 @@ class Output:
     """The model's own loss terms, already weighted."""
     branches: tuple[Tensor, ...] = ()
     """Like `values`, one for each name in `Model.branch_names`."""
-    counted: Tensor | None = None
-    """Per node of the graph: 0 if the model was shown its label, so the loss skips it; else 1."""
 
 
 class Criterion(Protocol):

@@ -58,12 +58,11 @@ class NodeTask:
         else:
             output = model.on_nodes(self.view, batch)
             nodes = torch.as_tensor(batch, device=self.view.device)
-        return model.loss(output, partial(self._criterion, nodes, output.counted))
+        return model.loss(output, partial(self._criterion, nodes))
 
     def _criterion(
         self,
         nodes: Tensor | None,
-        counted: Tensor | None,
         values: Tensor,
         head: int = 0,
         focal: float = 0.0,
@@ -76,10 +75,7 @@ class NodeTask:
         if focal:
             # The floor keeps the gradient finite for exponents below 1.
             losses = losses * (-(-losses).expm1()).clamp_min(1e-12) ** focal
-        if counted is None:
-            return losses.mean()
-        weights = counted.index_select(0, train)
-        return (losses * weights).sum() / weights.sum().clamp_min(1)
+        return losses.mean()
 
     def validate(self, learner: Learner, head: int = 0) -> tuple[float, float]:
         output = learner.model(self.view)

@@ -75,8 +75,7 @@ def test_stops_after_patience_and_keeps_the_best_epoch():
 @pytest.mark.parametrize("task", ["node", "link"])
 def test_a_killed_training_resumes_to_the_same_weights(task, tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN", 0)
-    extra = {"label_inputs": 0.5} if task == "node" else {}
-    job = Job(block_graph(), quick(task, epochs=12, **extra), 0)
+    job = Job(block_graph(), quick(task, epochs=12), 0)
     resumable, seen = replace(job, checkpoints=tmp_path), []
 
     def kill(epoch, score):
@@ -121,7 +120,9 @@ def test_adam_equals_torchs(kind):
 def test_the_plain_step_never_waits_for_the_device(monkeypatch):
     """What a GPU runs must hold no operation whose result the host has to read."""
     job = Job(
-        block_graph(sparse=True), quick(adj_coef=0.5, exchange=True, label_inputs=0.5, epochs=1), 0
+        block_graph(sparse=True),
+        quick(adj_coef=0.5, exchange=True, feature_dropout=0.5, epochs=1),
+        0,
     )
     task = build_task(job)
     learner, called = train(job, task)[0].train(), set()

@@ -81,29 +81,24 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(
-        self, settings: DhgnnSettings, direction: str, features: int, classes: int
-    ) -> None:
+    def __init__(self, settings: DhgnnSettings, direction: str, features: int) -> None:
         super().__init__()
         s = self.settings = settings
         scaling = "mean" if s.degree_exponent is None else s.degree_exponent
         self.adjacency: tuple[Any, ...] = (READS[direction], scaling, s.self_loops)
         """The arguments of `View.matrix` that give this direction's messages."""
         self.embed = ops.Linear(features, s.hidden, bias=s.ego or not (s.hop_linear or not s.gated))
-        self.embed_labels = ops.Linear(classes, s.hidden, bias=False) if classes else None
         self.embed_norm = ops.Norm(s.norm, s.hidden) if s.ego else None
         self.layers = nn.ModuleList(Layer(s, first=depth == 0) for depth in range(s.layers))
         # Eq. 4's weights carry no layer index: the layers share them.
         self.reset = _stacked_linears([2 * s.gates], s.gates) if s.gated else None
 
-    def start(self, x: Tensor | ops.SparseMatrix, labels: Tensor | None) -> State:
+    def start(self, x: Tensor | ops.SparseMatrix) -> State:
         s = self.settings
         rate = s.input_dropout if self.training else 0
 
         def compute(start: int, end: int) -> State:
             h = self.embed(x[start:end] if isinstance(x, Tensor) else x.row_block(start, end))
-            if self.embed_labels is not None and labels is not None:
-                h = h + self.embed_labels(labels[start:end])
             return State(ops.activate(h, relu=s.ego, norm=self.embed_norm, rate=rate))
 
         return _in_blocks(x.shape[0], compute)

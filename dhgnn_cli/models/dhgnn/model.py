@@ -34,7 +34,6 @@ class Route:
     """What one encoder reads: its input rows, and an operator per layer."""
 
     x: Tensor | ops.SparseMatrix
-    labels: Tensor | None
     hops: list[ops.SparseMatrix]
 
 
@@ -42,28 +41,28 @@ class DHGNN(Model):
     schema = DhgnnSettings
     space: ClassVar[Space] = {
         "lr": {"low": 1e-3, "high": 2e-2, "log": True},
-        "weight_decay": {"low": 1e-7, "high": 2e-3, "log": True},
+        "weight_decay": {"low": 1e-7, "high": 1e-2, "log": True},
         "layers": {"low": 2, "high": 8},
         "dropout": {"low": 0.0, "high": 0.6, "step": 0.1},
         "input_dropout": {"low": 0.0, "high": 0.7, "step": 0.1},
         "imp_coef": {"low": 1e-7, "high": 1e-2, "log": True},
         "branch_coef": {"low": 0.5, "high": 0.95, "step": 0.05},
-        "norm": ["layer", "unit"],
+        "norm": ["layer", "unit", "none"],
         "self_loops": ["keep", "add", "drop"],
         "ego": [True, False],
         "readout": ["last", "max", "cat"],
         "degree_exponent": [None, 0.25, 0.5],
         "hop_linear": [False, True],
         "exchange": [False, True],
+        "feature_dropout": {"low": 0.0, "high": 0.6, "step": 0.1},
     }
 
     def __init__(self, settings: DhgnnSettings, view: View, outputs: int) -> None:
         super().__init__(settings, view, outputs)
         s = settings
         self.directions = BOTH if s.directions == "both" else (s.directions,)
-        self.classes = outputs if s.label_inputs and view.known_labels is not None else 0
         self.encoders: Any = nn.ModuleList(
-            Encoder(s, direction, view.width, self.classes) for direction in self.directions
+            Encoder(s, direction, view.width) for direction in self.directions
         )
         # Logits of the share that each encoder takes of the other's state.
         self.exchange = nn.Parameter(torch.zeros(s.layers - 1, 2, s.hidden)) if s.exchange else None
@@ -92,26 +91,14 @@ class DHGNN(Model):
     def _features(self, view: View) -> Features:
         return view.unit_features() if self.settings.tfidf else view.features
 
-    def _label_inputs(self, view: View) -> tuple[Tensor | None, Tensor | None]:
-        """One-hot training labels, and which nodes' labels were held back for the loss."""
-        if not self.classes:
-            return None, None
-        known, share = np.asarray(view.known_labels)[:, None], self.settings.label_inputs
-        labels = view.memo("one-hot labels", lambda: view.tensor(known == np.arange(self.classes)))
-        assert isinstance(labels, Tensor)
-        if not self.training:
-            return labels, None
-        held_back = (torch.rand(len(labels), device=labels.device) >= share).float()
-        return labels * ((1 - held_back) / share)[:, None], held_back
-
-    def _whole_routes(self, view: View, labels: Tensor | None) -> list[Route]:
+    def _whole_routes(self, view: View) -> list[Route]:
         s = self.settings
         x = view.memo(("dhgnn x", s.tfidf), lambda: view.tensor(self._features(view)), edges=False)
         x = ops.dropout(x, s.feature_dropout, self.training)
         hops = (view.operator(*encoder.adjacency) for encoder in self.encoders)
-        return [Route(x, labels, [hop] * s.layers) for hop in hops]
+        return [Route(x, [hop] * s.layers) for hop in hops]
 
-    def _sampled_routes(self, view: View, labels: Tensor | None, seeds: np.ndarray) -> list[Route]:
+    def _sampled_routes(self, view: View, seeds: np.ndarray) -> list[Route]:
         s, random = self.settings, np.random.default_rng(int(torch.randint(2**62, ())))
         keys = [encoder.adjacency for encoder in self.encoders]
         matrices = [view.memo(("matrix", *key), partial(view.matrix, *key)) for key in keys]
@@ -122,10 +109,9 @@ class DHGNN(Model):
             x = ops.dropout(
                 view.tensor(self._features(view)[nodes]), s.feature_dropout, self.training
             )
-            own_labels = None if labels is None else labels[nodes]
             for layers in hops:
                 operators = [ops.SparseMatrix.from_scipy(hop, view.device) for hop in layers]
-                routes.append(Route(x, own_labels, operators))
+                routes.append(Route(x, operators))
         return routes
 
     def _encode(
@@ -133,7 +119,7 @@ class DHGNN(Model):
     ) -> list[Tensor]:
         """Each direction's read-out. States replace each other one by one, to spare memory."""
         s, encoders, count = self.settings, list(self.encoders), routes[0].hops[-1].shape[0]
-        states = [e.start(route.x, route.labels) for e, route in zip(encoders, routes, strict=True)]
+        states = [e.start(route.x) for e, route in zip(encoders, routes, strict=True)]
         read: list[list[Tensor]] = [[] for _ in routes]
         for depth in range(s.layers):
             if self.exchange is not None and depth:
@@ -151,27 +137,23 @@ class DHGNN(Model):
         return [parts[0] if len(parts) == 1 else torch.cat(parts, 1) for parts in read]
 
     def forward(self, view: View) -> Output:
-        labels, counted = self._label_inputs(view)
-        return self._fuse(self._encode(self._whole_routes(view, labels)), view, None, counted)
+        return self._fuse(self._encode(self._whole_routes(view)), view, None)
 
     def on_nodes(self, view: View, nodes: np.ndarray) -> Output:
-        labels, counted = self._label_inputs(view)
-        states = self._encode(self._sampled_routes(view, labels, nodes))
-        return self._fuse(states, view, nodes, counted)
+        states = self._encode(self._sampled_routes(view, nodes))
+        return self._fuse(states, view, nodes)
 
-    def _fuse(
-        self, states: list[Tensor], view: View, nodes: np.ndarray | None, counted: Tensor | None
-    ) -> Output:
+    def _fuse(self, states: list[Tensor], view: View, nodes: np.ndarray | None) -> Output:
         branches = tuple(head(h) for head, h in zip(self.heads, states, strict=False))
         if self.fusion is None or self.classify is None:
-            return Output(reduce(torch.add, branches), tuple(states), counted=counted)
+            return Output(reduce(torch.add, branches), tuple(states))
         if self.settings.stop_gradient:
             states = [h.detach() for h in states]
         weight = self.fusion(states, view, nodes)
         # Eq. 5's linear layer commutes with the weighted sum, and its outputs are the narrower.
         fused = torch.lerp(self.classify(states[1]), self.classify(states[0]), weight)
         penalty = self.settings.imp_coef * importance_loss(weight)
-        return Output(fused, tuple(states), penalty, branches, counted)
+        return Output(fused, tuple(states), penalty, branches)
 
     def loss(self, output: Output, criterion: Criterion) -> Tensor:
         fused = criterion(output.values, focal=self.settings.focal)
@@ -190,7 +172,7 @@ class DHGNN(Model):
             for means, state in zip(gates.values(), states, strict=True):
                 means.append(None if state.gate is None else state.gate.mean(1))
 
-        states = self._encode(self._whole_routes(view, self._label_inputs(view)[0]), watch)
+        states = self._encode(self._whole_routes(view), watch)
         return gates, None if self.fusion is None else self.fusion(states, view)[:, 0]
 
 

@@ -18,7 +18,6 @@ AS_PUBLISHED = {
     "hop_linear": False,
     "exchange": False,
     "feature_dropout": 0,
-    "label_inputs": 0,
     "tfidf": False,
 }
 
@@ -57,7 +56,6 @@ class DhgnnSettings(Settings):
     hop_linear: bool = False
     exchange: bool = False
     feature_dropout: Rate = 0.0
-    label_inputs: Rate = 0.0
     tfidf: bool = False
 
     @model_validator(mode="after")
