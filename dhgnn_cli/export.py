@@ -53,7 +53,7 @@ def write_columns(path: Path, columns: "dict[str, np.ndarray]") -> None:
             sources[field] = _defused(name, values) if as_csv else values.astype(object)
             field += "::VARCHAR"
         else:
-            sources[field] = values if values.flags.c_contiguous else values.copy()
+            sources[field] = values
         alias = (spreadsheet_text(name) if as_csv else name).replace('"', '""')
         fields.append(f'{field} AS "{alias}"')
     with replacing(path.absolute()) as draft, duckdb.connect() as connection:

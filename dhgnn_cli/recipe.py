@@ -14,7 +14,7 @@ import yaml
 
 from dhgnn_cli.errors import UserError, raise_together, suggest
 from dhgnn_cli.files import write_text
-from dhgnn_cli.models.registry import model_class
+from dhgnn_cli.models.registry import canonical_model, model_class
 from dhgnn_cli.settings import LinkSettings
 from dhgnn_cli.shipped import matching, recipe_names
 
@@ -141,6 +141,8 @@ def read_recipe_file(path: Path) -> dict[str, Any]:
             f"{path} has format {document['format']}, and this release reads format {FORMAT}.",
             "Upgrade dhgnn.",
         )
+    if "model" in document:
+        document["model"] = canonical_model(str(document["model"]))
     return document
 
 

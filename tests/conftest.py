@@ -17,7 +17,7 @@ MIRROR = MIRROR and os.path.abspath(MIRROR)
 
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch):
-    """No test touches the user's folders, and only those that ask for it see the mirror."""
+    """No test touches the user's graphs or runs, and only those that ask see the mirror."""
     monkeypatch.setenv("DHGNN_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("DHGNN_RUNS_DIR", str(tmp_path / "runs"))
     monkeypatch.delenv("DHGNN_MIRROR", raising=False)

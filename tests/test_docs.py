@@ -66,3 +66,11 @@ def test_the_command_reference_is_current():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_results_page_is_what_the_stored_records_give(dhgnn):
+    """These records are at format 1, so this also holds later releases to reading it."""
+    page = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+    command = re.search(r"^    dhgnn (report --runs-dir) results (.*)$", page, re.MULTILINE)
+    done = dhgnn(*command[1].split(), ROOT / "results", *command[2].split())
+    assert "## Table 4" in done.out and page.endswith(done.out) and not done.err

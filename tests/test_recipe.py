@@ -1,6 +1,7 @@
 import pytest
 
 from dhgnn_cli.errors import UserError
+from dhgnn_cli.models.dhgnn.model import DHGNN
 from dhgnn_cli.recipe import candidates, write_recipe_file
 
 
@@ -11,7 +12,9 @@ def from_text(tmp_path, text, changes=None):
 
 def test_a_file_is_read_as_meant_and_set_wins(tmp_path):
     recipe = from_text(
-        tmp_path, "weight_decay: 1e-6\nlayers: 3\nego: no", {"layers": "5", "ego": "false"}
+        tmp_path,
+        "model: DHGNN\nweight_decay: 1e-6\nlayers: 3\nego: no",
+        {"layers": "5", "ego": "false"},
     )
     assert [recipe.settings[key] for key in ("weight_decay", "layers", "ego")] == [1e-6, 5, False]
     assert recipe.overrides == {"layers": 5}
@@ -56,8 +59,6 @@ TABLE_A1 = {
 
 
 def test_the_paper_recipe_is_table_a1_without_departures():
-    from dhgnn_cli.models.dhgnn.model import DHGNN
-
     graphs = ["cora-ml", "citeseer-full", "chameleon", "squirrel", "roman-empire", "any other"]
     recipes = [candidates("dhgnn", "node", graph, "paper", {})[0] for graph in graphs]
     assert {key: [recipe.settings[key] for recipe in recipes[:5]] for key in TABLE_A1} == TABLE_A1

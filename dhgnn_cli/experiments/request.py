@@ -49,7 +49,7 @@ def check_requests(
     task = str(task or document.get("task", "node"))
     if task not in ("node", "link"):
         raise UserError(f"{recipe} names the task '{task}'.", "The tasks are node and link.")
-    wanted = _listed(models or [str(document.get("model", "dhgnn"))])
+    wanted = _listed(models or [document.get("model", "dhgnn")])
     if "all" in wanted:
         wanted = [model for model in model_names() if task in model_class(model).tasks]
     names = {dataset: attempt(check_dataset, dataset, data_dir) for dataset in _listed(datasets)}

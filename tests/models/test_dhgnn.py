@@ -144,7 +144,8 @@ def test_departures_by_hand():
     both = by_hand(layers=2, readout="cat")(VIEW).embedding[0]
     assert_close(both[:, :2], FORWARD)
     assert_close(
-        by_hand(layers=2, readout="max")(VIEW).embedding[0], np.maximum(FORWARD, both[:, 2:])
+        by_hand(layers=2, readout="max")(VIEW).embedding[0],
+        np.maximum(FORWARD, both[:, 2:].numpy()),
     )
     # Node 2 has no out-neighbour, so it keeps the gate's share, (15/64, 15/16), of the even blend.
     blended = by_hand(layers=2, exchange=True)(VIEW).embedding[0][2]

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -173,6 +174,31 @@ def test_dropout_keeps_the_right_share_independently(shape):
 def test_kernels_are_right_without_wide_vectors(tmp_path):
     """A generic processor has no AVX and no masked loads: the code paths that Arm takes too."""
     plain_processor = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
-    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "not without_wide"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        __file__,
+        "-k",
+        "not without_wide and not compile_once",
+    ]
     done = subprocess.run(command, env=os.environ | plain_processor, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_kernels_compile_once_and_outside_the_package(tmp_path):
+    script = (
+        "import logging, torch; from dhgnn_cli import ops; logging.basicConfig(level='INFO');"
+        "print(ops.activate(torch.tensor([[-1.0, 2.0]]), relu=True).tolist())"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (
+        subprocess.run(
+            [sys.executable, "-c", script], env=environment, capture_output=True, text=True
+        )
+        for _ in range(2)
+    )
+    assert first.stdout == second.stdout == "[[0.0, 2.0]]\n"
+    assert "Compiling kernels" in first.stderr and "Compiling kernels" not in second.stderr
+    assert list(tmp_path.rglob("*.nbc")) and not list(Path(ops.__file__).parent.rglob("*.nbc"))
