@@ -134,18 +134,18 @@ format: 1
 recipe: tuned
 datasets: [squirrel-filtered]
 task: node
-origin: Picked from 12 trials on the validation sets of splits 0 to 2 of squirrel-filtered. Its validation
+origin: Picked from 36 trials on the validation sets of splits 0 to 2 of squirrel-filtered. Its validation
   accuracy on splits 0 to 2 is 0.00.
 gates: 16
 gate_layers: 1
-layers: 4
-hidden: 128
-lr: 0.01
-weight_decay: 0.001
-dropout: 0.3
-input_dropout: 0.3
+layers: 6
+hidden: 64
+lr: 0.0126219205084
+weight_decay: 0.000608570691304
+dropout: 0.0
+input_dropout: 0.5
 norm: none
-self_loops: add
+self_loops: drop
 focal: 0
 epochs: 250
 patience: 80
@@ -154,6 +154,7 @@ ego: false
 hop_linear: true
 degree_exponent: 0.5
 tfidf: true
+feature_dropout: 0.3
 ---
 format: 1
 recipe: tuned
@@ -240,14 +241,17 @@ gates: 16
 gate_layers: 1
 layers: 2
 hidden: 64
-lr: 0.01
+lr: 0.02
 self_loops: add
 epochs: 400
 patience: 60
 readout: max
 degree_exponent: 0.5
 pair_inputs: paths
-hard_negatives: 0.5
+hard_negatives: 0.3
+link_batch: 16384
+reversed_negatives: 0.03
+weight_decay: 1.0e-05
 ---
 format: 1
 recipe: auto
@@ -335,7 +339,8 @@ tfidf: true
 format: 1
 recipe: auto
 task: link
-origin: The tuned link recipes differ only in hard_negatives; this lies between them.
+origin: The tuned link recipes of Cora-ML and Chameleon differ only in hard_negatives; this lies between
+  them.
 gates: 16
 gate_layers: 1
 layers: 2

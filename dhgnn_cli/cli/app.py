@@ -67,7 +67,7 @@ def start() -> None:
     # Importing torch makes a million lasting objects, which the collector would walk many times.
     gc.set_threshold(200_000)
     # Beside another busy process, OpenMP's default spin of milliseconds slows an epoch tenfold.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    os.environ.setdefault("GOMP_SPINCOUNT", "20000")
     # Faulting in a large graph's tensors 4 kB at a time takes a third of its epoch.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     try:
