@@ -30,9 +30,9 @@ BLOCK = 96
 
 _SCALARS = {int: types.int64, bool: types.int64, float: types.float64}
 _POINTERS = {Floats: types.CPointer(types.float32), Indices: types.CPointer(types.int32)}
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cpython_wrapper": True}
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
-helper: Any = numba.njit(**_OPTIONS | {"no_cfunc_wrapper": True})
+helper: Any = numba.njit(error_model="numpy", **_NO_WRAPPERS)
 """Decorates a function that only kernels call."""
 
 
@@ -105,7 +105,7 @@ class Kernel:
     def _compiled(self) -> Any:
         signature = types.void(types.CPointer(_numba_type(self._arguments)), *[types.int64] * 2)
         with compiling():
-            return numba.cfunc(signature, cache=True, **_OPTIONS)(self._function)
+            return numba.cfunc(signature, cache=True, error_model="numpy")(self._function)
 
     def __call__(self, arguments: tuple[Any, ...], parts: int) -> None:
         packed = np.frombuffer(self._pack(*_flatten(arguments)), np.uint8)
