@@ -49,7 +49,8 @@ def test_the_readmes_commands_run(dhgnn, mirror):
         brief = ["--set=epochs=2"] * (command[0] in ("train", "tune", "ablate", "sweep"))
         brief += ["--splits=0"] * bool(brief) + ["--trials=2"] * (command[0] == "tune")
         dhgnn(*command, *brief)
-    assert "Chameleon" in dhgnn("report", "--table", 2).out
+    assert "Chameleon" in dhgnn("report", "--table", 4).out
+    assert len(Path("predictions.csv").read_text().splitlines()) == 1 + 300
 
 
 def test_the_python_example_runs(capsys):
