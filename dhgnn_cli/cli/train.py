@@ -69,20 +69,21 @@ def command(
 
 
 def _show(result: dict[str, Any]) -> None:
-    columns = {"validation": result["val"], "test": result["test"]}
+    metrics, references = list(result["test"]), result["references"]
     recipe = result["recipe"] + (f": {result['preset']}" if result["preset"] else "")
     render.table(
         f"{result['model']} ({recipe}) on {result['dataset']}, {result['task']} task,"
         f" {render.counted(len(result['runs']), 'split')}",
-        ["", *columns, *(f"{name}\n(test)" for name in result["references"])],
+        ["", "validation", "test"],
         (
-            [
-                metric,
-                *(render.spread(scores.get(metric)) for scores in columns.values()),
-                *(render.mean(scores.get(metric)) for scores in result["references"].values()),
-            ]
-            for metric in result["test"]
+            [m, render.spread(result["val"].get(m)), render.spread(result["test"][m])]
+            for m in metrics
         ),
+    )
+    render.table(
+        "For comparison, on the same test sets",
+        ["", *(name.replace(" ", "\n", 1) for name in references)],
+        ([m, *(render.mean(scores.get(m)) for scores in references.values())] for m in metrics),
     )
     if result["branches"]:
         scores = ", ".join(f"{name} {render.mean(s)}" for name, s in result["branches"].items())
