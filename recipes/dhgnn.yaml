@@ -3,7 +3,7 @@ recipe: tuned
 datasets: [demo]
 task: node
 origin: Picked from 4 trials on the validation sets of splits 0 to 2 of demo. Its validation accuracy
-  on splits 0 to 2 is 0.00.
+  on splits 0 to 2 is 96.50.
 gates: 16
 gate_layers: 1
 layers: 2
@@ -19,7 +19,7 @@ recipe: tuned
 datasets: [cora-ml]
 task: node
 origin: Picked from 47 trials on the validation sets of splits 0 to 2 of cora-ml. Its validation accuracy
-  on splits 0 to 2 is 0.00.
+  on splits 0 to 2 is 91.49.
 gates: 16
 gate_layers: 1
 layers: 6
@@ -39,7 +39,7 @@ recipe: tuned
 datasets: [citeseer-full]
 task: node
 origin: Picked from 27 trials on the validation sets of splits 0 to 2 of citeseer-full. Its validation
-  accuracy on splits 0 to 2 is 0.00.
+  accuracy on splits 0 to 2 is 95.87.
 gates: 16
 gate_layers: 1
 layers: 6
@@ -63,7 +63,7 @@ recipe: tuned
 datasets: [chameleon]
 task: node
 origin: Picked from 28 trials on the validation sets of splits 0 to 2 of chameleon. Its validation
-  accuracy on splits 0 to 2 is 0.00.
+  accuracy on splits 0 to 2 is 79.88.
 gates: 16
 gate_layers: 1
 layers: 4
@@ -85,8 +85,8 @@ format: 1
 recipe: tuned
 datasets: [squirrel]
 task: node
-origin: Picked from 13 trials on the validation sets of splits 0 and 1 of squirrel. Its validation
-  accuracy on splits 0 to 2 is 0.00.
+origin: Picked from 14 trials on the validation sets of splits 0 and 1 of squirrel. Its validation
+  accuracy on splits 0 to 2 is 76.80.
 gates: 16
 gate_layers: 1
 layers: 4
@@ -109,7 +109,7 @@ recipe: tuned
 datasets: [chameleon-filtered]
 task: node
 origin: Picked from 18 trials on the validation sets of splits 0 to 2 of chameleon-filtered. Its validation
-  accuracy on splits 0 to 2 is 0.00.
+  accuracy on splits 0 to 2 is 48.44.
 gates: 16
 gate_layers: 1
 layers: 4
@@ -135,7 +135,7 @@ recipe: tuned
 datasets: [squirrel-filtered]
 task: node
 origin: Picked from 36 trials on the validation sets of splits 0 to 2 of squirrel-filtered. Its validation
-  accuracy on splits 0 to 2 is 0.00.
+  accuracy on splits 0 to 2 is 47.76.
 gates: 16
 gate_layers: 1
 layers: 6
@@ -161,7 +161,7 @@ recipe: tuned
 datasets: [ewt, roman-empire]
 task: node
 origin: Picked from 3 trials on the validation set of split 0 of ewt. Its validation accuracy on splits
-  0 to 2 is 0.00. That graph is built as Roman-Empire is; the recipe is not measured on Roman-Empire
+  0 to 2 is 85.72. That graph is built as Roman-Empire is; the recipe is not measured on Roman-Empire
   itself.
 gates: 16
 gate_layers: 1
@@ -181,7 +181,7 @@ recipe: tuned
 datasets: [cora-ml]
 task: link
 origin: Picked from 11 trials on the validation sets of splits 0 to 2 of cora-ml. Its validation AUC
-  on splits 0 to 2 is 0.00.
+  on splits 0 to 2 is 97.84.
 gates: 16
 gate_layers: 1
 layers: 2
@@ -199,7 +199,7 @@ recipe: tuned
 datasets: [citeseer-full]
 task: link
 origin: Picked from 3 trials on the validation sets of splits 0 and 1 of citeseer-full. Its validation
-  AUC on splits 0 to 2 is 0.00.
+  AUC on splits 0 to 2 is 97.09.
 gates: 16
 gate_layers: 1
 layers: 2
@@ -217,7 +217,7 @@ recipe: tuned
 datasets: [chameleon]
 task: link
 origin: Picked from 7 trials on the validation set of split 0 of chameleon. Its validation AUC on
-  splits 0 to 2 is 0.00.
+  splits 0 to 2 is 99.88.
 gates: 16
 gate_layers: 1
 layers: 2
@@ -236,7 +236,7 @@ recipe: tuned
 datasets: [squirrel]
 task: link
 origin: Picked from 5 trials on the validation set of split 0 of squirrel. Its validation AUC on splits
-  0 to 2 is 0.00.
+  0 to 2 is 99.85.
 gates: 16
 gate_layers: 1
 layers: 2

@@ -63,7 +63,8 @@ def _show(result: dict[str, Any]) -> None:
             ratios += [None] * (len(boxes) - len(ratios))
             columns[f"{name}\nhomophily"] = ["–" if r is None else f"{r:.3f}" for r in ratios]
     render.table(
-        f"Gates on {result['dataset']}, run {result['run']}: 1 keeps the node, 0 takes the message",
+        f"Gates on {result['dataset']}, recipe {result['recipe']}, run {result['run']}\n"
+        "(1 keeps the node, 0 takes the message)",
         ["layer", *columns],
         ([str(i), *cells] for i, cells in enumerate(zip(*columns.values(), strict=True), 1)),
     )

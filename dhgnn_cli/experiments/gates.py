@@ -31,6 +31,7 @@ def describe_gates(graph: Graph, run: Trained) -> Analysis:
         "dataset": graph.name,
         "task": record.task,
         "run": record.id,
+        "recipe": record.recipe,
         "layers": layers,
         "directions": {name: list(map(_box, values)) for name, values in gates.items()},
         "homophily": hop_ratios(graph, min(layers, MAX_HOPS)) if graph.class_names else None,
