@@ -56,9 +56,10 @@ def newest_run(
 
 
 def fellow_runs(store: Store, record: RunRecord) -> list[RunRecord]:
-    """The same recipe on the same data, on every stored split and seed."""
-    fellows = [r for r in store.records() if r.group == record.group]
-    return [r for r in fellows if store.weights_path(r.id).exists()]
+    """The same recipe on the same data and encoding, on every stored split and seed."""
+    paths = [(r, store.weights_path(r.id)) for r in store.records() if r.group == record.group]
+    notes = load_weights(store.weights_path(record.id)).notes
+    return [r for r, path in paths if path.exists() and load_weights(path).notes == notes]
 
 
 def restore(store: Store, record: RunRecord, graph: Graph, device: torch.device) -> Trained:

@@ -22,7 +22,7 @@ from dhgnn_cli.training.link import LinkTask
 from dhgnn_cli.training.loop import Fit, OnEpoch, fit
 from dhgnn_cli.training.node import NodeTask
 from dhgnn_cli.training.task import Learner, Task
-from dhgnn_cli.training.weights import Weights, collect_weights
+from dhgnn_cli.training.weights import Weights, collect_weights, kept_encoding
 
 # Raise it when a task's splits, loss or metrics change, so that stored results are not reused.
 TASK_REVISION = 1
@@ -46,6 +46,8 @@ class Job:
         graph, recipe = self.graph, self.recipe
         model = [recipe.model, model_class(recipe.model).revision, recipe.name, recipe.settings]
         data = [graph.name, graph.hash, graph.metric, graph.class_names, recipe.task, TASK_REVISION]
+        # Equal features under other column names or units need weights that record those.
+        data += filter(None, [kept_encoding(graph)])
         return digest([*model, *data, self.split, self.seed, self.ensemble])
 
 

@@ -117,3 +117,11 @@ def test_embeddings_in_parquet(dhgnn, imported, tmp_path):
     assert [row[0] for row in rows] == IDS
     vectors = np.array([row[1:] for row in rows]).reshape(300, 2, 16)
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=2), 1, atol=1e-4)
+
+
+def test_training_again_mends_a_renamed_column(dhgnn, imported, predicted):
+    dhgnn(*TRAIN, "--splits", 0)
+    before = predicted()
+    imported(columns="abcdefgz")
+    assert "already stored" not in dhgnn(*TRAIN, "--splits", 0).err
+    assert predicted() == predicted("--average") == before
