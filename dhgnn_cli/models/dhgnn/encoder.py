@@ -55,10 +55,9 @@ class Layer(nn.Module):
         super().__init__()
         s = self.settings = settings
         message_only = first and not s.ego
-        self.rectifies = s.hop_linear or not s.gated
         # Without `ego`, the input layer is already the first hop's linear layer.
-        self.hop = ops.Linear(s.hidden, s.hidden) if self.rectifies and not message_only else None
-        self.bias = nn.Parameter(torch.zeros(s.hidden)) if message_only and self.rectifies else None
+        self.hop = ops.Linear(s.hidden, s.hidden) if s.rectifies and not message_only else None
+        self.bias = nn.Parameter(torch.zeros(s.hidden)) if message_only and s.rectifies else None
         self.proposal = None
         if s.gated and not message_only:
             self.proposal = _stacked_linears(
@@ -67,14 +66,15 @@ class Layer(nn.Module):
         self.norm = ops.Norm(s.norm, s.hidden)
 
     def forward(self, state: State, message: Tensor, reset: Tensor | None) -> State:
-        rate = self.settings.dropout if self.training else 0
+        s = self.settings
+        rate = s.dropout if self.training else 0
         if self.hop is not None:
             message = self.hop(message)
         if self.bias is not None:
             message = message + self.bias
         if self.proposal is None or reset is None:
-            return State(ops.activate(message, relu=self.rectifies, norm=self.norm, rate=rate))
-        message = ops.activate(message, relu=self.rectifies)
+            return State(ops.activate(message, relu=s.rectifies, norm=self.norm, rate=rate))
+        message = ops.activate(message, relu=s.rectifies)
         gate = message.new_zeros(len(message), reset.shape[1]) if state.gate is None else state.gate
         weights = torch.cat([self.proposal, reset])
         return State(*ops.gated_update(state.h, message, gate, weights, self.norm, rate))
@@ -87,7 +87,7 @@ class Encoder(nn.Module):
         scaling = "mean" if s.degree_exponent is None else s.degree_exponent
         self.adjacency: tuple[Any, ...] = (READS[direction], scaling, s.self_loops)
         """The arguments of `View.matrix` that give this direction's messages."""
-        self.embed = ops.Linear(features, s.hidden, bias=s.ego or not (s.hop_linear or not s.gated))
+        self.embed = ops.Linear(features, s.hidden, bias=s.ego or not s.rectifies)
         self.embed_norm = ops.Norm(s.norm, s.hidden) if s.ego else None
         self.layers = nn.ModuleList(Layer(s, first=depth == 0) for depth in range(s.layers))
         # Eq. 4's weights carry no layer index: the layers share them.

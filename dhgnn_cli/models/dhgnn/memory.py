@@ -10,7 +10,7 @@ def _layer_bytes(s: DhgnnSettings, nodes: int) -> tuple[int, int]:
     """What one layer of all directions saves in any case, and what recomputing it would free."""
     gates = s.gates if s.gated else 0
     always = s.hidden * (1 + s.exchange + (s.readout != "last")) + gates
-    spared = s.hidden * (s.gated + 2 * (s.hop_linear or not s.gated)) + (s.gate_layers + 2) * gates
+    spared = s.hidden * (s.gated + 2 * s.rectifies) + (s.gate_layers + 2) * gates
     size = 4 * nodes * (2 if s.directions == "both" else 1)
     return size * always, size * spared
 

@@ -58,6 +58,11 @@ class DhgnnSettings(Settings):
     feature_dropout: Rate = 0.0
     tfidf: bool = False
 
+    @property
+    def rectifies(self) -> bool:
+        """Whether messages pass a linear layer and a ReLU, as an ungated layer's always do."""
+        return self.hop_linear or not self.gated
+
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
         conflicts = []
