@@ -3,10 +3,11 @@
 from typing import Literal, TypeVar
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dhgnn_cli.ops import plain
-from dhgnn_cli.ops.cpu.activation import ActivateFunction
+from dhgnn_cli.ops.cpu.activation import ActivateFunction, DropoutFunction
 from dhgnn_cli.ops.cpu.combine import CombineFunction
 from dhgnn_cli.ops.cpu.gated import GatedUpdateFunction
 from dhgnn_cli.ops.cpu.product import LinearFunction
@@ -58,8 +59,8 @@ def activate(
 ) -> Tensor:
     """ReLU, then the norm, then dropout, in one pass. Pass rate 0 outside training."""
     weights = ("none", None, None) if norm is None else (norm.kind, norm.scale, norm.shift)
-    if not relu and not rate and weights[0] == "none":
-        return x
+    if not relu and weights[0] == "none":
+        return dropout(x, rate, True)
     apply = ActivateFunction.apply if is_tuned(x) else plain.activate
     out = apply(_as_rows(x), relu, *weights, rate)
     return out if x.dim() == 2 else out.view(x.shape)
@@ -70,17 +71,21 @@ def dropout(x: Matrix, rate: float, training: bool) -> Matrix:
         return x
     if isinstance(x, SparseMatrix):
         return x.with_values(dropout(x.values, rate, True))  # type: ignore[return-value]
-    # Dropout has no notion of rows, and a narrow row would waste most of a vector.
-    if x.dim() > 1 and x.shape[-1] < 16:
-        return activate(x.flatten(), rate=rate).view(x.shape)  # type: ignore[return-value]
-    return activate(x, rate=rate)  # type: ignore[return-value]
+    return DropoutFunction.apply(x, rate) if is_tuned(x) else F.dropout(x, rate)  # type: ignore[return-value]
 
 
 def gated_update(
-    h: Tensor, message: Tensor, previous: Tensor, weights: Tensor, norm: Norm, rate: float
+    h: Tensor,
+    message: Tensor,
+    previous: Tensor,
+    weights: Tensor,
+    norm: Norm,
+    rate: float,
+    *,
+    resets: bool = True,
 ) -> tuple[Tensor, Tensor]:
     """See `plain.gated_update`."""
-    arguments = (h, message, previous, weights, norm.kind, norm.scale, norm.shift, rate)
+    arguments = (h, message, previous, weights, norm.kind, norm.scale, norm.shift, rate, resets)
     if is_tuned(h):
         return GatedUpdateFunction.apply(*arguments, torch.is_grad_enabled())
     return plain.gated_update(*arguments)

@@ -26,10 +26,10 @@ def activate(
     return F.dropout(x, rate)
 
 
-def proposal_depth(weights: Tensor, width: int) -> int:
+def proposal_depth(weights: Tensor, width: int, resets: bool) -> int:
     """How many linear layers the proposal in these `gated_update` weights has."""
     gates = weights.shape[1]
-    return 1 + (len(weights) - (2 * width + 1) - (2 * gates + 1)) // (gates + 1)
+    return 1 + (len(weights) - (2 * width + 1) - resets * (2 * gates + 1)) // (gates + 1)
 
 
 def gated_update(
@@ -41,22 +41,29 @@ def gated_update(
     scale: Tensor | None,
     shift: Tensor | None,
     rate: float,
+    resets: bool,
 ) -> tuple[Tensor, Tensor]:
     """DHGNN's Eq. 3 and 4 after aggregation, then the norm and dropout: the new state and gate.
 
     `weights` stacks the linear layers, each as its matrix over its bias: first the proposal's MLP,
     then the reset gate. Gate i covers channels i, i + gates, i + 2·gates…, which is the paper's
     chunking with the channels renumbered.
+
+    Without `resets` there is no reset layer, and a gate can only grow, as in Ordered GNN.
     """
     width, gates = h.shape[1], previous.shape[1]
-    heights = [2 * width + 1, *[gates + 1] * (proposal_depth(weights, width) - 1), 2 * gates + 1]
+    depth = proposal_depth(weights, width, resets)
+    heights = [2 * width + 1, *[gates + 1] * (depth - 1), resets * (2 * gates + 1)]
     first, *others, reset_layer = weights.split(heights)
     scores = linear(torch.cat([h, message], 1), first[:-1], first[-1])
     for layer in others:
         scores = linear(scores.relu(), layer[:-1], layer[-1])
     proposal = scores.softmax(1).cumsum(1)
-    reset = linear(torch.cat([proposal, previous], 1), reset_layer[:-1], reset_layer[-1]).sigmoid()
-    gate = torch.lerp(previous, proposal, reset)
+    if resets:
+        reset = linear(torch.cat([proposal, previous], 1), reset_layer[:-1], reset_layer[-1])
+        gate = torch.lerp(previous, proposal, reset.sigmoid())
+    else:
+        gate = previous.addcmul(1 - previous, proposal)
     mixed = torch.lerp(message, h, gate.repeat(1, width // gates))
     return activate(mixed, False, norm, scale, shift, rate), gate
 
@@ -85,3 +92,10 @@ def sparse_product(starts: Tensor, columns: Tensor, values: Tensor, dense: Tenso
 def sampled_product(starts: Tensor, columns: Tensor, left: Tensor, right: Tensor) -> Tensor:
     entries = _csr(starts, columns, left.new_zeros(len(columns)), len(right))
     return torch.sparse.sampled_addmm(entries, left, right.T).values()
+
+
+def row_softmax(rows: Tensor, count: int, scores: Tensor) -> Tensor:
+    blank = scores.new_zeros(count)
+    top = blank.scatter_reduce(0, rows.long(), scores.detach(), "amax", include_self=False)
+    weights = (scores - top.index_select(0, rows)).exp()
+    return weights / blank.index_add(0, rows, weights).index_select(0, rows)

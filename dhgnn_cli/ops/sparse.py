@@ -11,6 +11,7 @@ from torch import Tensor
 
 from dhgnn_cli.ops import plain
 from dhgnn_cli.ops.cpu import sparse as tuned
+from dhgnn_cli.ops.cpu.softmax import RowSoftmaxFunction
 from dhgnn_cli.ops.runtime import is_tuned
 
 
@@ -102,13 +103,12 @@ class SparseMatrix:
         return _PairDots.apply(self.pattern, left, right)
 
     def row_softmax(self, scores: Tensor) -> Tensor:
-        """A softmax over each row's entries; `scores` is (entries,) or (entries, heads)."""
-        rows = self.rows
-        blank = scores.new_zeros(self.shape[0], *scores.shape[1:])
-        index = rows.long().view(-1, *[1] * (scores.dim() - 1)).expand_as(scores)
-        top = blank.scatter_reduce(0, index, scores.detach(), "amax", include_self=False)
-        weights = (scores - top.index_select(0, rows)).exp()
-        return weights / blank.index_add(0, rows, weights).index_select(0, rows)
+        """A softmax over each row's entries, which have one score each."""
+        if scores.shape != self.columns.shape:
+            raise ValueError(f"{tuple(scores.shape)} scores for {len(self.columns)} entries.")
+        if is_tuned(scores):
+            return RowSoftmaxFunction.apply(self.pattern.starts, scores)
+        return plain.row_softmax(self.rows, self.shape[0], scores)
 
 
 class _Product(torch.autograd.Function):

@@ -82,7 +82,7 @@ class NodeTask:
         values = (output.values, *output.branches)[head]
         logits = values.index_select(0, self._val).cpu().numpy()
         labels = self._labels[self.split.val]
-        return _scores(logits, labels)[self.metric], metrics.cross_entropy(logits, labels)
+        return _METRICS[self.metric](logits, labels), metrics.cross_entropy(logits, labels)
 
     def evaluate(self, learners: list[Learner]) -> Evaluation:
         logits = mean_log_probabilities(learners, self.view)
@@ -93,12 +93,14 @@ class NodeTask:
         return Evaluation(_scores(*val), _scores(*test), calibration, {"majority class": majority})
 
 
+def _auc(logits: np.ndarray, labels: np.ndarray) -> float:
+    margin = logits[:, 1] - logits[:, 0]
+    return metrics.auc(margin[labels == 1], margin[labels == 0])
+
+
+_METRICS = {"accuracy": metrics.accuracy, "macro_f1": metrics.macro_f1, "auc": _auc}
+
+
 def _scores(logits: np.ndarray, labels: np.ndarray) -> Scores:
-    scores = {
-        "accuracy": metrics.accuracy(logits, labels),
-        "macro_f1": metrics.macro_f1(logits, labels),
-    }
-    if logits.shape[1] == 2:
-        margin = logits[:, 1] - logits[:, 0]
-        scores["auc"] = metrics.auc(margin[labels == 1], margin[labels == 0])
-    return scores
+    binary = logits.shape[1] == 2
+    return {k: score(logits, labels) for k, score in _METRICS.items() if binary or k != "auc"}

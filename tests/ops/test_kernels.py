@@ -76,22 +76,25 @@ def test_activate(count, width, relu, kind, rate, threads, seed):
     st.sampled_from([1, 3, 8, 16, 21, 32, 64]),
     st.integers(2, 5),
     st.integers(1, 3),
+    st.booleans(),
     norms,
     st.sampled_from([0, 0.3]),
     threads,
     seeds,
 )
-@example(300, 64, 4, 3, "layer", 0.3, 2, 0)
-@example(1, 5, 1, 1, "unit", 0, 2, 0)
-def test_gated_update(count, gates, chunk, depth, kind, rate, threads, seed):
+@example(300, 64, 4, 3, True, "layer", 0.3, 2, 0)
+@example(300, 64, 4, 1, False, "layer", 0.3, 2, 0)
+@example(1, 5, 1, 1, True, "unit", 0, 2, 0)
+def test_gated_update(count, gates, chunk, depth, resets, kind, rate, threads, seed):
     width = gates * chunk
-    height = 2 * width + 1 + (depth - 1) * (gates + 1) + 2 * gates + 1
+    height = 2 * width + 1 + (depth - 1) * (gates + 1) + resets * (2 * gates + 1)
     shapes = [(count, width)] * 2 + [(count, gates), (height, gates), (width,), (width,)]
     h, message, previous, weights, scale, shift = normal(seed, *shapes)
     message[::3] = 0
 
     def apply(h, message, previous, weights, scale, shift, rate=rate):
-        return ops.gated_update(h, message, previous, weights, norm_of(kind, scale, shift), rate)
+        norm = norm_of(kind, scale, shift)
+        return ops.gated_update(h, message, previous, weights, norm, rate, resets=resets)
 
     def oracle(*inputs):
         state, gate = apply(*inputs, rate=0)
@@ -155,10 +158,25 @@ def test_maximum_blend_and_pair_products(count, width, threads, seed):
     assert_twins(apply, [first, second, share], threads)
 
 
-def test_row_softmax():
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+def test_row_softmax_by_hand(dtype):
     matrix = ops.SparseMatrix.from_scipy(sp.csr_array([[1, 0, 1], [0, 0, 0], [0, 1, 0]]))
-    shares = matrix.row_softmax(torch.tensor([1000, 1000 + np.log(3), -5], dtype=torch.float64))
-    assert shares.tolist() == pytest.approx([0.25, 0.75, 1])
+    shares = matrix.row_softmax(torch.tensor([-200, -200 + np.log(3), 500], dtype=dtype))
+    assert shares.tolist() == pytest.approx([0.25, 0.75, 1], rel=1e-4)
+    assert matrix.row_softmax(torch.tensor([0, torch.nan, 0], dtype=dtype))[:2].isnan().all()
+
+
+@given(rows, rows, threads, seeds)
+def test_row_softmax(height, width, threads, seed):
+    matrix = ops.SparseMatrix.from_scipy(awkward_matrix(height, width, seed))
+    (scores,) = normal(seed, matrix.values.shape)
+    assert_twins(matrix.row_softmax, [5 * scores], threads)
+
+
+@given(st.sampled_from([(1,), (7, 3), (50_001,), (300, 7, 40)]), threads, seeds)
+def test_dropout_drops_the_same_places_from_the_gradient(shape, threads, seed):
+    mask = kernel_mask(shape, 0.3)
+    assert_twins(lambda x: ops.dropout(x, 0.3, True), normal(seed, shape), threads, mask.mul)
 
 
 @pytest.mark.parametrize("shape", [(2000, 256), (100_000, 5), (500_000,)])

@@ -76,11 +76,16 @@ class FSGNN(Baseline):
                 yield h + layer.bias
 
     def forward(self, view: View) -> Output:
-        units = [activate(block, norm=self.unit) for block in self.blocks(view)]
-        h = activate(torch.cat(units, 1), relu=True, rate=self.rate)
         # The shares are positive, so they pass through the ReLU and can scale the weights instead.
         shares = self.selector.softmax(0).repeat_interleave(self.settings.hidden)
-        return Output(linear(h, shares[:, None] * self.readout.weight, self.readout.bias), h)
+        weights = (shares[:, None] * self.readout.weight).split(self.settings.hidden)
+        # One block at a time stays in cache, where all of them side by side would not.
+        values: Any = self.readout.bias
+        parts = []
+        for block, weight in zip(self.blocks(view), weights, strict=True):
+            parts.append(activate(activate(block, norm=self.unit), relu=True, rate=self.rate))
+            values = values + linear(parts[-1], weight)
+        return Output(values, tuple(parts))
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         settings = self.settings

@@ -4,6 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from dhgnn_cli.models.baselines._edge_scores import end_sums
 from dhgnn_cli.models.baselines._layers import Input, glorot
 from dhgnn_cli.models.baselines._settings import GraphSettings
 from dhgnn_cli.models.baselines._stack import EluStack
@@ -36,8 +37,7 @@ class Head(nn.Module):
     def forward(self, h: Input, view: View) -> Tensor:
         edges = view.operator(self.settings.direction, "none", "add")
         z = self.linear(h)
-        reader, source = self.attend(z).T.contiguous()
-        scores = reader.index_select(0, edges.rows) + source.index_select(0, edges.columns)
+        scores = end_sums(edges, self.attend(z))
         attention = edges.with_values(edges.row_softmax(F.leaky_relu(scores, 0.2)))
         return dropout(attention, self.settings.attention_dropout, self.training) @ z
 

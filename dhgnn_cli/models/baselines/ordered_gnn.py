@@ -13,7 +13,7 @@ from dhgnn_cli.models.baselines._settings import GraphSettings
 from dhgnn_cli.models.baselines._stack import Baseline
 from dhgnn_cli.models.registry import About
 from dhgnn_cli.models.view import View
-from dhgnn_cli.ops import Linear, Norm, activate, dropout
+from dhgnn_cli.ops import Linear, Norm, activate, dropout, gated_update
 from dhgnn_cli.settings import Depth, Positive, Rate, Width
 
 ABOUT = About(
@@ -72,16 +72,12 @@ class OrderedGNN(Baseline):
         norms: list[Any] = list(self.norms)
         x = dropout(self.features(view), outer_rate, self.training)
         h = activate(self.embed(x), relu=True, norm=norms[0], rate=self.rate)
-        # 1 - g: how much of the message each gate still lets in.
-        opening = h.new_ones(())
-        rates = [self.rate] * (len(self.gates) - 1) + [outer_rate]
-        for gate, norm, rate in zip(self.gates, norms[1:], rates, strict=True):
-            message = mean @ h
-            opening = opening * (1 - gate(torch.cat([h, message], 1)).softmax(1).cumsum(1))
-            # Channel c obeys gate c mod `gates`: the authors' blocks, in an order that vectorises.
-            shape = (view.nodes, -1, opening.shape[1])
-            mixed = h.view(shape).addcmul(opening[:, None], (message - h).view(shape))
-            h = activate(mixed.flatten(1), norm=norm, rate=rate)
+        layers: list[Any] = list(self.gates)
+        gate = h.new_zeros(view.nodes, layers[0].weight.shape[1])
+        rates = [self.rate] * (len(layers) - 1) + [outer_rate]
+        for layer, norm, rate in zip(layers, norms[1:], rates, strict=True):
+            weights = torch.cat([layer.weight, layer.bias[None]])
+            h, gate = gated_update(h, mean @ h, gate, weights, norm, rate, resets=False)
         return Output(self.readout(h), h)
 
 

@@ -191,3 +191,43 @@ class ActivateFunction(torch.autograd.Function):
         )
         d_norm = scratch[:, :2].sum(0) if ctx.finish.norm == LAYER else (None, None)
         return d_x, None, None, *d_norm, None
+
+
+# Dropout alone has no notion of rows, so it takes the numbers in stretches of this many.
+STRETCH = 256
+
+
+class Dropout(NamedTuple):
+    size: int
+    finish: Finish
+    x: Floats
+    out: Floats
+
+
+@kernel(Dropout)
+def _drop(arguments: Any, part: int, parts: int) -> None:
+    a = arguments[0]
+    f, block = a.finish, BLOCK * STRETCH
+    for top in range(part * block, a.size, parts * block):
+        for j in range(top, min(top + block, a.size), LANES):
+            kept = thinned(load(a.x + j, a.size - j) * f.boost, j, f.seed, f.threshold)
+            store(a.out + j, a.size - j, kept)
+
+
+def _dropped(x: Tensor, finish: Finish) -> Tensor:
+    out = x.new_empty(x.shape)
+    _drop(Dropout(x.numel(), finish, x.contiguous(), out), parts_for(x.numel() // STRETCH))
+    return out
+
+
+class DropoutFunction(torch.autograd.Function):
+    """Saves nothing: the gradient is dropped with the same seed."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, rate: float) -> Tensor:
+        ctx.finish = plan_finish(STRETCH, "none", None, None, rate)
+        return _dropped(x, ctx.finish)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
+        return _dropped(grad, ctx.finish), None

@@ -42,6 +42,7 @@ class Update(NamedTuple):
     gates: int
     depth: int
     """Linear layers in the proposal's MLP."""
+    resets: bool
     finish: Finish
     h: Floats
     message: Floats
@@ -181,14 +182,19 @@ def _forward(arguments: Any, part: int, parts: int) -> None:
         proposal, reset = scores + slot, scores + 2 * slot
         _cumulative_softmax(scores, proposal, rows, gates)
 
-        weight = u.weights + _layer_start(u, u.depth)
-        multiply(reset, proposal, weight, square, weight + 2 * gates * gates, ONE_ROW, soon)
-        multiply(reset, previous, weight + gates * gates, square, reset, gates, soon)
+        if u.resets:
+            weight = u.weights + _layer_start(u, u.depth)
+            multiply(reset, proposal, weight, square, weight + 2 * gates * gates, ONE_ROW, soon)
+            multiply(reset, previous, weight + gates * gates, square, reset, gates, soon)
         for j in range(0, size, LANES):
             count = size - j
-            opening, old = 1 / (1 + exp(0 - load(reset + j, count))), load(previous + j, count)
-            store(reset + j, count, opening)
-            store(gate + j, count, old + opening * (load(proposal + j, count) - old))
+            old, proposed = load(previous + j, count), load(proposal + j, count)
+            if u.resets:
+                opening = 1 / (1 + exp(0 - load(reset + j, count)))
+                store(reset + j, count, opening)
+                store(gate + j, count, old + opening * (proposed - old))
+            else:
+                store(gate + j, count, old + (1 - old) * proposed)
 
         _mix(u, out, top, rows)
         finish_rows(u.finish, out, out, top, rows)
@@ -225,17 +231,24 @@ def _backward(arguments: Any, part: int, parts: int) -> None:
         proposal, reset, previous = scores + slot, scores + 2 * slot, u.previous + top * gates
         for j in range(0, size, LANES):
             count = size - j
-            slope, opening = load(grad + j, count), load(reset + j, count)
-            change = load(proposal + j, count) - load(previous + j, count)
-            store(other + j, count, slope * change * opening * (1 - opening))
-            store(d_previous + j, count, slope - slope * opening)
-            store(grad + j, count, slope * opening)
-        start = _layer_start(u, u.depth)
+            slope, old = load(grad + j, count), load(previous + j, count)
+            proposed = load(proposal + j, count)
+            if u.resets:
+                opening = load(reset + j, count)
+                store(other + j, count, slope * (proposed - old) * opening * (1 - opening))
+                store(d_previous + j, count, slope - slope * opening)
+                store(grad + j, count, slope * opening)
+            else:
+                store(d_previous + j, count, slope - slope * proposed)
+                store(grad + j, count, slope - slope * old)
         near, far = (top + parts * BLOCK) * gates, (top + parts * BLOCK) * width
         soon = (u.gate + near, u.previous + near, b.d_gate + near, b.d_previous + near)
-        _back_through(b, sums, start, (proposal, other, grad), square, gates, soon)
-        _back_through(b, sums, start + gates**2, (previous, other, d_previous), square, gates, soon)
-        add_rows(sums + (start + 2 * gates * gates), other, rows, gates)
+        if u.resets:
+            start = _layer_start(u, u.depth)
+            _back_through(b, sums, start, (proposal, other, grad), square, gates, soon)
+            start += gates * gates
+            _back_through(b, sums, start, (previous, other, d_previous), square, gates, soon)
+            add_rows(sums + (start + gates * gates), other, rows, gates)
 
         _cumulative_softmax_gradient(grad, scores, rows, gates)
         for layer in range(u.depth - 1, 0, -1):
@@ -253,8 +266,8 @@ def _backward(arguments: Any, part: int, parts: int) -> None:
 
 
 @cache
-def _transposing_order(width: int, gates: int, depth: int) -> Tensor:
-    heights = [width, width, 1, *[gates, 1] * (depth - 1), gates, gates, 1]
+def _transposing_order(width: int, gates: int, depth: int, resets: bool) -> Tensor:
+    heights = [width, width, 1, *[gates, 1] * (depth - 1), *[gates, gates, 1] * resets]
     places = torch.arange(sum(heights) * gates, dtype=torch.int32).view(-1, gates)
     return torch.cat([matrix.T.flatten() for matrix in places.split(heights)])
 
@@ -271,14 +284,15 @@ class GatedUpdateFunction(torch.autograd.Function):
         scale: Tensor | None,
         shift: Tensor | None,
         rate: float,
+        resets: bool,
         keep: bool,
     ) -> tuple[Tensor, Tensor]:
         (rows, width), gates = h.shape, previous.shape[1]
-        parts, depth = parts_for(rows), proposal_depth(weights, width)
+        parts, depth = parts_for(rows), proposal_depth(weights, width, resets)
         inputs = (h.contiguous(), message.contiguous(), previous.contiguous())
         out, gate = h.new_empty(rows, width), h.new_empty(rows, gates)
         saved = h.new_empty(-(-rows // BLOCK) if keep else parts, depth + 2, BLOCK, gates)
-        ctx.plan = (rows, gates, depth, plan_finish(width, norm, scale, shift, rate))
+        ctx.plan = (rows, gates, depth, resets, plan_finish(width, norm, scale, shift, rate))
         ctx.save_for_backward(*inputs, gate, weights, saved)
         _forward(
             Forward(Update._make((*ctx.plan, *inputs, gate, weights, saved)), out, keep), parts
@@ -289,7 +303,8 @@ class GatedUpdateFunction(torch.autograd.Function):
     def backward(ctx: Any, d_out: Tensor, d_gate: Tensor) -> tuple[Tensor | None, ...]:
         u = Update(*ctx.plan, *ctx.saved_tensors)
         parts, width, size = parts_for(u.rows), u.finish.width, u.weights.numel()
-        transposed = u.weights.view(-1).index_select(0, _transposing_order(width, u.gates, u.depth))
+        order = _transposing_order(width, u.gates, u.depth, u.resets)
+        transposed = u.weights.view(-1).index_select(0, order)
         d_h, d_message, d_previous = map(torch.empty_like, (u.h, u.message, u.previous))
         sums = d_h.new_zeros(parts, size + 2 * width)
         scratch = d_h.new_empty(parts, BLOCK, width + 2 * u.gates)
@@ -298,4 +313,4 @@ class GatedUpdateFunction(torch.autograd.Function):
         d_weights, *d_norm = sums.sum(0).split([size, width, width])
         d_scale, d_shift = d_norm if u.finish.norm == LAYER else (None, None)
         d_inputs = (d_h, d_message, d_previous, d_weights.view_as(u.weights))
-        return *d_inputs, None, d_scale, d_shift, None, None
+        return *d_inputs, None, d_scale, d_shift, None, None, None
