@@ -12,11 +12,21 @@ HARD_NEGATIVES = 100
 BLOCK_SCORES = 4_000_000
 
 
-def unit_features(features: Features) -> Features:
-    """Rows of length 1; sparse columns, which are words or categories, weigh by their rarity."""
+def column_rarity(features: Features) -> np.ndarray:
+    """The weight of each column. Sparse ones are words or categories, and the rare say more."""
+    nodes, width = features.shape
     if isinstance(features, np.ndarray):
-        return features * inverse_power(np.vecdot(features, features), 0.5)[:, None]
-    rarity = np.log1p(features.shape[0] / (1 + np.bincount(features.indices, minlength=1)))
+        return np.ones(width)
+    return np.log1p(nodes / (1 + np.bincount(features.indices, minlength=width)))
+
+
+def unit_features(features: Features, rarity: np.ndarray | None = None) -> Features:
+    """Rows of length 1, with the columns weighed by `rarity` or else by their own."""
+    rarity = column_rarity(features) if rarity is None else rarity
+    if isinstance(features, np.ndarray):
+        unit = features * rarity.astype(features.dtype)
+        unit *= inverse_power(np.vecdot(unit, unit), 0.5)[:, None]
+        return unit
     weighted = features.copy()
     weighted.data *= rarity[features.indices]
     lengths = inverse_power(weighted.power(2).sum(axis=1), 0.5)

@@ -18,7 +18,7 @@ from dhgnn_cli.store import RunRecord, Store
 from dhgnn_cli.training.link import link_learner
 from dhgnn_cli.training.node import known_labels
 from dhgnn_cli.training.task import Learner, visible_view
-from dhgnn_cli.training.weights import Weights, kept_encoding, load_weights
+from dhgnn_cli.training.weights import RARITY, Weights, kept_encoding, load_weights
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ def restore(store: Store, record: RunRecord, graph: Graph, device: torch.device)
     else:
         view = visible_view(with_loops(graph.adjacency, "drop"), graph.features, None, device)
         outputs = 2 * settings.link_width
-    learners = []
+    view, learners = replace(view, rarity=weights.arrays.get(RARITY)), []
     for member in range(record.ensemble):
         model = kind(settings, view, outputs)
         learner = Learner(model) if record.task == "node" else link_learner(model)

@@ -28,6 +28,8 @@ class View:
     known_labels: np.ndarray | None = None
     """The training nodes' classes and -1 elsewhere. None in the link task."""
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
+    rarity: np.ndarray | None = None
+    """The columns' weights as they were in training, where the features have changed since."""
     _by_graph: dict[Hashable, Any] = field(default_factory=dict)
     _by_features: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -62,7 +64,9 @@ class View:
         return sp.diags_array(1 / np.where(totals > 0, totals, 1)) @ self.features
 
     def unit_features(self) -> Features:
-        return self.memo("unit features", lambda: unit_features(self.features), edges=False)
+        return self.memo(
+            "unit features", lambda: unit_features(self.features, self.rarity), edges=False
+        )
 
     def x(self, row_normalised: bool = False) -> Tensor | SparseMatrix:
         """The features, for `ops.Linear` and `ops.dropout`, which take either kind."""

@@ -9,18 +9,20 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
+from dhgnn_cli.analysis.heuristics import column_rarity
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.files import replacing
 from dhgnn_cli.training.task import Learner
 
 FORMAT = 1
+RARITY = "column rarity"
 
 
 @dataclass(frozen=True)
 class Weights:
     arrays: dict[str, np.ndarray]
-    """Named `<ensemble member>.<name in the learner>`."""
+    """Named `<ensemble member>.<name in the learner>`, and RARITY for imported features."""
     notes: dict[str, Any]
     """Of a finished run: `class_names`, `encoding`, `directed` and `tied_to_graph`."""
 
@@ -39,6 +41,8 @@ def collect_weights(learners: list[Learner], graph: Graph) -> Weights:
         for member, learner in enumerate(learners)
         for name, tensor in learner.state_dict().items()
     }
+    if graph.encoding is not None and graph.features.shape[1]:
+        arrays[RARITY] = column_rarity(graph.features)
     notes = {
         "class_names": list(graph.class_names),
         "encoding": kept_encoding(graph),

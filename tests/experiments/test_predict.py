@@ -80,6 +80,27 @@ def test_a_reimport_predicts_by_id_with_the_stored_encoding(dhgnn, imported, pre
         assert float(after[node]["confidence"]) == pytest.approx(float(row["confidence"]), abs=2e-4)
 
 
+@pytest.mark.parametrize("task", ["node", "link"])
+@pytest.mark.parametrize("filled", [False, True], ids=["still sparse", "now dense"])
+def test_new_nodes_do_not_change_how_rare_a_category_counts(
+    dhgnn, imported, predicted, tmp_path, task, filled
+):
+    # One-hot rows of 16 columns with 3 cells filled, or 2 where the last is left empty.
+    def row(node, name, filled):
+        cells = [f"a{node % 17 % 7}", f"b{min(node % 11, 5)}", f"c{node % 3}" * filled]
+        return (name, *cells, NAMES[node % 3])
+
+    old = [row(node, name, node < 30) for node, name in enumerate(IDS)]
+    imported(old, "abc")
+    dhgnn(*TRAIN, "--splits", 0, "--task", task, "--set=tfidf=true")
+    pairs = write(tmp_path / "pairs.csv", ["source", "target"], EDGES[:50])
+    flags, column = (["--pairs", pairs], "score") if task == "link" else ([], "confidence")
+    before = [float(found[column]) for found in predicted(*flags)]
+    imported(old + [row(0, f"new{node}", filled) for node in range(900)], "abc")
+    after = [float(found[column]) for found in predicted(*flags)]
+    assert after[: len(before)] == pytest.approx(before, abs=2e-4)
+
+
 def test_weights_that_do_not_fit_are_refused(dhgnn, imported, tmp_path):
     ask = ["predict", "--dataset", "mine", "--out", tmp_path / "out.csv"]
     assert "dhgnn train --dataset mine" in dhgnn(*ask, status=2).err
