@@ -2,6 +2,9 @@
 
 import gzip
 import math
+import os
+import subprocess
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -121,11 +124,25 @@ def _open_matlab(file: IO[bytes]) -> Arrays:
     dense = (shape for _, shape, kind in listing if kind not in ("sparse", "logical"))
     validation.within_limit(4 * sum(map(math.prod, dense)))
 
+    _rehearse_reading(file)
+
     def read(key: str) -> Any:
         file.seek(0)
         return scipy.io.loadmat(file, variable_names=[key])[key]
 
     return Arrays({key for key, _, _ in listing}, read)
+
+
+def _rehearse_reading(file: IO[bytes]) -> None:
+    """SciPy trusts the type codes in a mat file, and a damaged one kills the process reading it."""
+    script = "import scipy.io, sys; scipy.io.loadmat(sys.stdin.buffer)"
+    # The child shares the descriptor, so the buffer must not be relied on before or after.
+    place = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+    os.lseek(file.fileno(), 0, os.SEEK_SET)
+    done = subprocess.run([sys.executable, "-P", "-c", script], stdin=file, capture_output=True)
+    os.lseek(file.fileno(), place, os.SEEK_SET)
+    # Status 1 is an exception, which reading the file here will explain.
+    require(done.returncode in (0, 1), "it is damaged, or too large for the memory")
 
 
 def _dense(arrays: Arrays, key: str) -> np.ndarray:

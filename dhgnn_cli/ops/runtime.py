@@ -5,6 +5,7 @@ import platform
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -13,6 +14,11 @@ from torch import Tensor
 
 from dhgnn_cli.errors import UserError
 
+# Under cgroups 2 and 1. Inside a container, psutil reports the whole machine's memory.
+CONTAINER_LIMITS = (
+    Path("/sys/fs/cgroup/memory.max"),
+    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
+)
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # Torch has one random generator a process, and a Dask worker may have several threads.
 _ONE_AT_A_TIME = threading.RLock()
@@ -42,7 +48,9 @@ def free_memory(device: torch.device) -> int:
     """In bytes, counting what this process holds from earlier runs and can use again."""
     if device.type == "cuda":
         return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
-    return int(psutil.virtual_memory().available + psutil.Process().memory_info().rss)
+    free = int(psutil.virtual_memory().available + psutil.Process().memory_info().rss)
+    limits = (path.read_text().strip() for path in CONTAINER_LIMITS if path.exists())
+    return min([free, *(int(limit) for limit in limits if limit.isdecimal())])
 
 
 def reseed(seeds: tuple[int, ...], device: torch.device) -> None:

@@ -7,6 +7,7 @@ import pytest
 import scipy.sparse as sp
 
 from dhgnn_cli.data.load import load_graph
+from dhgnn_cli.data.tables.limits import LIMITS
 
 EDGES = "source,target\n007,7\n7,NA\nNA,null\nnull,9007199254740993123\n"
 NODES = (
@@ -158,6 +159,12 @@ def test_feature_matrix(run, file):
     sp.save_npz("x.npz", sp.csr_array(matrix))
     run("--features", file, edges="0 4\n3 1\n", nodes=None)
     assert load_graph("g").features.tolist() == matrix.tolist()
+
+
+def test_too_many_cells_are_refused_before_the_rows_are_parsed(dhgnn, tmp_path, monkeypatch):
+    monkeypatch.setitem(LIMITS, "cells", 50)
+    (tmp_path / "wide").write_text("source,target,weight\n" + "1,2,3\n" * 40 + '4,"never closed\n')
+    assert "50 cells" in dhgnn("import", "g", "--edges", tmp_path / "wide", status=2).err
 
 
 def test_a_file_past_the_limit_is_refused_unread(dhgnn, tmp_path):

@@ -1,5 +1,6 @@
 import gzip
 import io
+import tempfile
 import zipfile
 
 import numpy as np
@@ -26,7 +27,9 @@ YEARS = np.array([2001, 1990, 2020, 2010, 1995])
 
 
 def read(content):
-    return read_graph(io.BytesIO(content), "small", "small.npz")
+    with tempfile.TemporaryFile() as file:
+        file.write(content)
+        return read_graph(file, "small", "small.npz")
 
 
 def ogb_file():
@@ -165,6 +168,14 @@ FAULTS = {
 def test_a_bad_file_is_refused_with_its_cause(cause):
     with pytest.raises(UserError, match=cause):
         read(FAULTS[cause])
+
+
+def test_a_mat_file_that_would_crash_scipy_is_refused():
+    content = LAYOUTS["genius"][0]
+    # The type code of the first array's data follows its padded name.
+    place = content.index(b"edge_index") + 16
+    with pytest.raises(UserError, match="damaged"):
+        read(content[:place] + b"\x00" + content[place + 1 :])
 
 
 @pytest.mark.parametrize("layout", ["masks", "genius"])

@@ -13,6 +13,7 @@ from dhgnn_cli.data.fetch import as_undirected
 from dhgnn_cli.data.graph import adjacency_from_edges
 from dhgnn_cli.data.splits import link_split
 from dhgnn_cli.errors import UserError
+from dhgnn_cli.ops import runtime
 from dhgnn_cli.training import checkpoint
 from dhgnn_cli.training import run as running
 from dhgnn_cli.training.link import LinkTask
@@ -100,6 +101,16 @@ def test_a_run_that_cannot_fit_is_refused_with_the_flags_that_would(monkeypatch)
     with pytest.raises(UserError, match="--batch-size"):
         run(Job(block_graph(), quick(), 0))
     assert run(Job(block_graph(), quick(batch_size=16), 0))[0].epochs == 6
+
+
+def test_a_containers_memory_limit_counts(monkeypatch, tmp_path):
+    limit = tmp_path / "memory.max"
+    monkeypatch.setattr(runtime, "CONTAINER_LIMITS", [limit, tmp_path / "absent"])
+    limit.write_text("50000\n")
+    with pytest.raises(UserError, match="GB is free"):
+        run(Job(block_graph(), quick(), 0, device="cpu"))
+    limit.write_text("max\n")
+    assert run(Job(block_graph(), quick(), 0, device="cpu"))[0].epochs == 6
 
 
 @pytest.mark.parametrize("kind", ["adam", "adamw"])

@@ -188,7 +188,6 @@ def _load_parquet(table: Table) -> None:
 
 def _load_text(table: Table, layout: Layout, is_id: Callable[[str], bool] | None) -> None:
     source, fields = table.source, layout.fields
-    check_limit(source.path, fields, "columns")
     # With no text standing for NULL, a NULL is a field that the row lacks. The spare last
     # column catches a field too many.
     columns = ", ".join(f"f{index}: 'VARCHAR'" for index in range(fields + 1))

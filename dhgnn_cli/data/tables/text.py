@@ -60,6 +60,7 @@ def _copy(source: Source, blocks: Iterator[str], staged: Path) -> tuple[Layout, 
     lead = next((n for n, line in enumerate(lines) if line[:1] not in ("", "#", "%")), 0)
     sample = lines[: lead + (source.format.skip or 0) + HEAD_LINES]
     layout = find_layout(source, [line + "\n" for line in sample])
+    check_limit(source.path, layout.fields, "columns")
     mark, top = layout.separator, layout.first.line - 1
     comments = sum(line.startswith(("#", "% ")) for line in lines[:top])
     lines[:top] = [""] * top
@@ -72,6 +73,7 @@ def _copy(source: Source, blocks: Iterator[str], staged: Path) -> tuple[Layout, 
     comment = re.compile(
         r"^ *#.*" if edge_list else rf'^#(?: [^"\n]*|[^"\n{re.escape(mark)}]*)$', re.MULTILINE
     )
+    separators = 0
     with staged.open("w", encoding="utf-8", newline="\n") as out:
         for block in chain(["\n".join(lines)], blocks):
             if source.format.comments and "#" in block:
@@ -81,7 +83,10 @@ def _copy(source: Source, blocks: Iterator[str], staged: Path) -> tuple[Layout, 
                 comments += found
                 if mark == " ":
                     block = re.sub(r'[ \t]#(?: [^"\n]*)?$', "", block, flags=re.MULTILINE)
-            out.write(_single_spaced(block) if mark == " " else block)
+            block = _single_spaced(block) if mark == " " else block
+            separators += block.count(mark)
+            check_limit(source.path, separators, "cells")
+            out.write(block)
         out.write(f"\n{END_MARK}\n")
     return layout, comments
 
