@@ -37,7 +37,8 @@ def mean(summary: dict[str, float] | None) -> str:
 
 
 def spread(summary: dict[str, float] | None) -> str:
-    return "–" if summary is None else f"{summary['mean']:.2f} ± {summary['std']:.2f}"
+    """A single split has no spread to show."""
+    return mean(summary) + (f" ± {summary['std']:.2f}" if summary and summary["std"] else "")
 
 
 def setting(value: Any) -> str:

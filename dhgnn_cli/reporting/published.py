@@ -13,6 +13,9 @@ TITLES = {
     "roman-empire": "Roman-Empire",
     "chameleon-filtered": "Chameleon filtered",
     "squirrel-filtered": "Squirrel filtered",
+} | {
+    name: name.title()
+    for name in ("texas", "cornell", "wisconsin", "actor", "minesweeper", "tolokers")
 }
 
 OTHER_MODELS = {"ibg-nn": "IBG-NN", "sdgae": "SDGAE"}
