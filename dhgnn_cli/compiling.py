@@ -22,7 +22,7 @@ class _Announcement(event.Listener):
     def on_start(self, _: Any) -> None:
         if not _Announcement.made:
             _Announcement.made = True
-            logging.getLogger(__name__).info("Compiling kernels for this processor (only once)…")
+            logging.getLogger(__name__).info("Compiling kernels, which are then kept…")
 
     def on_end(self, _: Any) -> None:
         pass

@@ -88,7 +88,7 @@ def _explain(problem: Any, model: str, task: str) -> UserError:
         hint = suggest(key, settings_schema(model, task).model_fields)
         listing = f"See `dhgnn list --model {model} --task {task}`."
         return UserError(f"{model} has no setting '{key}' in the {task} task.", hint or listing)
-    return UserError(f"{key}={problem['input']}: {problem['msg']}.")
+    return UserError(f"{key}={problem['input']}: {problem['msg']}, for {model}.")
 
 
 def parse_value(text: str) -> Any:

@@ -9,8 +9,6 @@ from typer import Argument, Option
 from dhgnn_cli.cli import options, render
 from dhgnn_cli.errors import UserError
 
-DATASETS_PER_TABLE = 5
-
 
 def command(
     names: Annotated[
@@ -77,11 +75,6 @@ def _describe(
 
 def show_statistics(datasets: list[dict[str, Any]]) -> None:
     """A column per dataset, as in the paper's Table 1."""
-    for start in range(0, len(datasets), DATASETS_PER_TABLE):
-        _show_table(datasets[start : start + DATASETS_PER_TABLE])
-
-
-def _show_table(datasets: list[dict[str, Any]]) -> None:
     from dhgnn_cli.reporting.datasets import COUNTS, MEASURES
 
     def ratio(value: float | None) -> str:

@@ -103,14 +103,12 @@ def show_hops(
             table.append(("95% interval", spans))
         table.append((counted, [f"{row['nodes']:,}" for row in found]))
     header, cells = zip(*table, strict=True)
-    render.table(title, header, zip(*cells, strict=True), text_columns=0)
+    render.table(title, header, zip(*cells, strict=True))
 
 
 def show_matrices(result: dict[str, Any]) -> None:
     classes = result["classes"]
-    # A row takes seven characters a class, and a terminal would fold the numbers of a longer one.
-    fits = not render.stdout.is_terminal or 7 * len(classes) + 12 <= render.stdout.width
-    if len(classes) > MOST_CLASSES_PRINTED or not fits:
+    if len(classes) > MOST_CLASSES_PRINTED:
         render.note("The class matrices are too wide to print: see the figure or --json.")
         return
     by_row = result["show_by_row"]

@@ -46,12 +46,19 @@ def _one_model(name: str, task: str) -> dict[str, Any]:
     }
 
 
+def _searched(form: list[Any] | dict[str, Any]) -> str:
+    if isinstance(form, list):
+        return ", ".join(map(render.setting, form))
+    step = f", in steps of {form['step']}" if "step" in form else ", log" * form.get("log", False)
+    return f"{form['low']} to {form['high']}{step}"
+
+
 def _show_model(model: dict[str, Any]) -> None:
     render.table(
         f"{model['title']} ({model['family']}). {model['citation']}",
         ["setting", "default", "searched by tune"],
         (
-            [key, render.setting(value), str(model["space"].get(key, ""))]
+            [key, render.setting(value), _searched(model["space"].get(key, []))]
             for key, value in model["settings"].items()
         ),
         text_columns=3,

@@ -2,15 +2,19 @@
 
 import json
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from dhgnn_cli.errors import UserError
+
+GUTTER = 3
+Column = tuple[str, ...]
 
 stdout = Console(markup=False, highlight=False, emoji=False)
 stderr = Console(markup=False, highlight=False, emoji=False, stderr=True)
@@ -55,18 +59,37 @@ def counted(count: int, noun: str) -> str:
 def table(
     title: str, header: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int = 1
 ) -> None:
-    """The first `text_columns` are aligned left and the rest right."""
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for index, name in enumerate(header):
-        justify: Any = "left" if index < text_columns else "right"
-        grid.add_column(Text(name), justify=justify, overflow="fold")
-    for row in rows:
-        grid.add_row(*map(Text, row))
-    stdout.print(Text(title, style="bold"), soft_wrap=True)
-    # Piped output has no width to fit, and a folded number is a misread waiting to happen.
+    """The first `text_columns` are aligned left and the rest right.
+
+    A folded number is a misread waiting to happen, so a table too wide for the terminal is cut into
+    blocks, each under the text columns again. Piped output has no width to fit.
+    """
     console = stdout if stdout.is_terminal else Console(width=10_000)
-    console.print(grid)
-    stdout.print()
+    columns = list(zip(header, *rows, strict=True))
+    stdout.print(Text(title, style="bold"), soft_wrap=True)
+    for block in _blocks(columns, text_columns, console.width):
+        grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+        for index, (name, *_) in enumerate(block):
+            justify: Any = "left" if index < text_columns else "right"
+            grid.add_column(Text(name), justify=justify, overflow="fold")
+        for row in list(zip(*block, strict=True))[1:]:
+            grid.add_row(*map(Text, row))
+        console.print(grid)
+        stdout.print()
+
+
+def _blocks(columns: list[Column], lead: int, room: int) -> Iterator[list[Column]]:
+    def width(block: list[Column]) -> int:
+        lines = ("\n".join(column).split("\n") for column in block)
+        return sum(max(map(cell_len, texts)) + GUTTER for texts in lines) - GUTTER
+
+    block = columns[: lead + 1]
+    for column in columns[lead + 1 :]:
+        if width([*block, column]) > room:
+            yield block
+            block = columns[:lead]
+        block.append(column)
+    yield block
 
 
 class _Notes(logging.Handler):

@@ -47,6 +47,13 @@ class LinkSplit:
 
 
 def split_count(graph: Graph, task: str) -> int:
+    """Refuses a task that the graph has no splits for."""
+    if task == "node" and len(graph.class_names) < 2:
+        raise UserError(
+            f"The node task needs two classes or more, and {graph.name} has"
+            f" {len(graph.class_names)}.",
+            "Import it with --label COLUMN, or use --task link.",
+        )
     return len(graph.masks) if task == "node" and graph.masks is not None else DRAWN_SPLITS
 
 
@@ -66,12 +73,6 @@ def parse_splits(text: str | None, available: int) -> list[int]:
 
 def node_split(graph: Graph, index: int) -> NodeSplit:
     labelled = graph.labels != UNLABELLED
-    if len(graph.class_names) < 2:
-        raise UserError(
-            f"The node task needs two classes or more, and {graph.name} has"
-            f" {len(graph.class_names)}.",
-            "Import it with --label COLUMN, or use --task link.",
-        )
     if graph.masks is not None:
         parts = [np.flatnonzero(mask & labelled) for mask in graph.masks[index]]
     else:

@@ -161,6 +161,12 @@ def test_feature_matrix(run, file):
     assert load_graph("g").features.tolist() == matrix.tolist()
 
 
+def test_the_node_task_without_labels_is_refused_before_any_race(dhgnn, tmp_path):
+    (tmp_path / "edges").write_text("source,target\n1,2\n2,3\n")
+    dhgnn("import", "g", "--edges", tmp_path / "edges")
+    assert dhgnn("train", "--dataset", "g", status=2).err.startswith("Error: The node task needs")
+
+
 def test_too_many_cells_are_refused_before_the_rows_are_parsed(dhgnn, tmp_path, monkeypatch):
     monkeypatch.setitem(LIMITS, "cells", 50)
     (tmp_path / "wide").write_text("source,target,weight\n" + "1,2,3\n" * 40 + '4,"never closed\n')
