@@ -1,7 +1,8 @@
 """Sums over the short paths between given pairs of nodes, without any matrix of all pairs."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numba
@@ -9,6 +10,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.compiling import compiling
+
+# Fewer pairs than this are not worth another thread.
+PAIRS_PER_THREAD = 4096
+MANY_PAIRS = 20_000
 
 
 def _spread_and_gather(
@@ -28,9 +33,10 @@ def _spread_and_gather(
             for step in range(far_starts[via], far_starts[via + 1]):
                 reach[far_columns[step]] += weight * far_values[step]
         while place < len(order) and pairs[0, order[place]] == source:
-            target, total = pairs[1, order[place]], np.float32(0)
+            # In double precision, so that sums of the same terms in another order still tie.
+            target, total = pairs[1, order[place]], 0.0
             for entry in range(right[0][target], right[0][target + 1]):
-                total += reach[right[1][entry]] * right[2][entry]
+                total += np.float64(reach[right[1][entry]]) * right[2][entry]
             out[order[place]] = total
             place += 1
         # Wiping everything is vectorised, and so quicker unless little was written.
@@ -51,7 +57,9 @@ def _kernel() -> Any:
     csr = "Tuple((uint32[::1], uint32[::1], float32[::1]))"
     signature = f"void({csr}, {csr}, {csr}, int64[:, ::1], int64[::1], float32[::1], float32[::1])"
     with compiling():
-        return numba.njit(signature, cache=True, fastmath={"reassoc"})(_spread_and_gather)
+        return numba.njit(signature, cache=True, nogil=True, fastmath={"reassoc"})(
+            _spread_and_gather
+        )
 
 
 def _arrays(matrix: sp.csr_array | None) -> tuple[np.ndarray, ...]:
@@ -68,16 +76,60 @@ class PathSum:
     right: Any
     middle: sp.csr_array | None = None
 
-    def of_pairs(self, pairs: np.ndarray) -> np.ndarray:
+    def of_pairs(self, pairs: np.ndarray, threads: int = 1) -> np.ndarray:
         out = np.empty(pairs.shape[1], np.float32)
         if isinstance(self.left, np.ndarray):
             for start in range(0, len(out), 4096):
                 source, target = pairs[:, start : start + 4096]
                 out[start : start + 4096] = np.vecdot(self.left[source], self.right[target])
             return out
-        pairs, reach = np.ascontiguousarray(pairs, np.int64), np.zeros(self.right.shape[1], "f")
-        matrices = map(_arrays, (self.left, self.middle, self.right))
-        _kernel()(*matrices, pairs, np.argsort(pairs[0]), reach, out)
+        # Among few pairs, finding the hubs costs more than it saves.
+        if len(out) < MANY_PAIRS or not (turn := self._cheaper_from_target(pairs)).any():
+            return self._from_sources(pairs, threads)
+        out[~turn] = self._from_sources(pairs[:, ~turn], threads)
+        out[turn] = self._transposed._from_sources(pairs[::-1, turn], threads)
+        return out
+
+    @cached_property
+    def _matrices(self) -> list[tuple[np.ndarray, ...]]:
+        return [*map(_arrays, (self.left, self.middle, self.right))]
+
+    @cached_property
+    def _transposed(self) -> "PathSum":
+        return PathSum(
+            self.right, self.left, None if self.middle is None else self.middle.T.tocsr()
+        )
+
+    @cached_property
+    def _target_costs(self) -> np.ndarray:
+        """The steps that spreading out from each target takes."""
+        starts = self.right.indptr
+        if self.middle is None:
+            return np.diff(starts)
+        onward = np.bincount(self.middle.indices, minlength=self.middle.shape[1])
+        return np.diff(np.append(0, onward[self.right.indices].cumsum())[starts])
+
+    def _cheaper_from_target(self, pairs: np.ndarray) -> np.ndarray:
+        """A hub that many pairs point at is spread out once, not gathered again for each."""
+        near, far = (
+            matrix.indptr[end + 1] - matrix.indptr[end]
+            for matrix, end in zip((self.left, self.right), pairs, strict=True)
+        )
+        saved = np.bincount(pairs[1], far - near)[pairs[1]]
+        # Spreading also has to be wiped, and costs more than gathering.
+        return saved > 4 * self._target_costs[pairs[1]]
+
+    def _from_sources(self, pairs: np.ndarray, threads: int) -> np.ndarray:
+        pairs, out = np.ascontiguousarray(pairs, np.int64), np.empty(pairs.shape[1], np.float32)
+        kernel, matrices = _kernel(), self._matrices
+
+        def work(order: np.ndarray) -> None:
+            kernel(*matrices, pairs, order, np.zeros(self.right.shape[1], np.float32), out)
+
+        parts = max(1, min(threads, len(out) // PAIRS_PER_THREAD))
+        with ThreadPoolExecutor(parts) as pool:
+            run = pool.map if parts > 1 else map
+            list(run(work, np.array_split(np.argsort(pairs[0]), parts)))
         return out
 
     def of_sources(self, sources: np.ndarray) -> np.ndarray:

@@ -38,19 +38,20 @@ def pair_inputs(view: View, pairs: np.ndarray, kind: str) -> Tensor | None:
     """
     if kind == "none":
         return None
-    adjacency = view.adjacency
+    adjacency, threads = view.adjacency, torch.get_num_threads()
     unit = view.unit_features()
+    cosine = view.memo("cosine", lambda: PathSum(unit, unit), edges=False)
     degrees = view.memo(
         "log degrees", lambda: [np.log1p(adjacency.sum(axis=axis)) / 2 for axis in (0, 1)]
     )
     columns = [
         view.memo("edge set", lambda: EdgeSet(adjacency)).holds(pairs[::-1]),
         *(degree[end] for degree in degrees for end in pairs),
-        5 * PathSum(unit, unit).of_pairs(pairs),
+        5 * cosine.of_pairs(pairs, threads),
     ]
     if kind == "paths":
         sums = view.memo("path sums", lambda: _path_sums(view))
-        columns += [np.log1p(100 * paths.of_pairs(pairs)) for paths in sums]
+        columns += [np.log1p(100 * paths.of_pairs(pairs, threads)) for paths in sums]
     return torch.as_tensor(np.stack(columns, 1, dtype=np.float32), device=view.device)
 
 
