@@ -1,6 +1,22 @@
 format: 1
 recipe: tuned
-datasets: [cora-ml, citeseer-full]
+datasets: [citeseer-full]
+task: node
+origin: 'The best of 10 trials on citeseer-full: validation accuracy 90.54 on splits 0, 1. The
+  search ran with --space results/spaces/digcn.yaml.'
+lr: 0.001
+weight_decay: 0.0001
+patience: 200
+monitor: loss
+hidden: 16
+dropout: 0.5
+normalise_features: true
+alpha: 0.2
+inception: true
+---
+format: 1
+recipe: tuned
+datasets: [cora-ml]
 task: node
 origin: The authors' settings for the plain model on citation graphs.
 normalise_features: true
@@ -14,14 +30,31 @@ patience: 200
 ---
 format: 1
 recipe: tuned
-datasets: [chameleon, chameleon-filtered, squirrel, squirrel-filtered]
+datasets: [chameleon, chameleon-filtered]
 task: node
-origin: None are published for these graphs, so these are the authors' settings for citation graphs.
-normalise_features: true
-alpha: 0.1
+origin: 'The best of 10 trials on chameleon: validation accuracy 54.73 on splits 0. The search
+  ran with --space results/spaces/digcn.yaml.'
+lr: 0.001
+weight_decay: 0.0001
+patience: 200
+monitor: loss
 hidden: 64
 dropout: 0.5
-lr: 0.05
-weight_decay: 1.0e-4
-monitor: loss
+normalise_features: true
+alpha: 0.05
+inception: true
+---
+format: 1
+recipe: tuned
+datasets: [squirrel, squirrel-filtered]
+task: node
+origin: 'The best of 8 trials on squirrel: validation accuracy 35.82 on splits 0. The search ran
+  with --space results/spaces/digcn.yaml --set inception=false.'
+lr: 0.005
+weight_decay: 0.0001
 patience: 200
+monitor: loss
+hidden: 32
+dropout: 0.5
+normalise_features: true
+alpha: 0.15

@@ -13,6 +13,7 @@ weight_decay: 0
 readout_weight_decay: 0
 selector_weight_decay: 0.1
 monitor: loss
+epochs: 1500
 ---
 format: 1
 recipe: tuned
@@ -29,6 +30,7 @@ weight_decay: 0
 readout_weight_decay: 1.0e-4
 selector_weight_decay: 0.1
 monitor: loss
+epochs: 1500
 ---
 format: 1
 recipe: tuned

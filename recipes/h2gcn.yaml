@@ -13,12 +13,26 @@ weight_decay: 2.0e-5
 ---
 format: 1
 recipe: tuned
-datasets: [cora-ml, citeseer-full]
+datasets: [citeseer-full]
 task: node
-origin: The authors' defaults, since only a grid is published.
-normalise_features: true
-layers: 2
-relu: true
-dropout: 0.5
+origin: 'The best of 10 trials on citeseer-full: validation accuracy 93.85 on splits 0, 1. The
+  search ran with --space results/spaces/h2gcn.yaml.'
 lr: 0.01
-weight_decay: 0.001
+weight_decay: 2.0e-05
+layers: 1
+dropout: 0.0
+normalise_features: true
+relu: true
+---
+format: 1
+recipe: tuned
+datasets: [cora-ml]
+task: node
+origin: 'The best of 10 trials on cora-ml: validation accuracy 89.97 on splits 0, 1. The search
+  ran with --space results/spaces/h2gcn.yaml.'
+lr: 0.01
+weight_decay: 2.0e-05
+layers: 2
+dropout: 0.0
+normalise_features: true
+relu: false
