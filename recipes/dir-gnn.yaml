@@ -30,29 +30,106 @@ patience: 200
 ---
 format: 1
 recipe: tuned
-datasets: [cora-ml, citeseer-full]
+datasets: [citeseer-full]
 task: node
-origin: None are published for this graph and task, so these are ordinary values, not searched.
+origin: 'The best of 10 trials on citeseer-full: validation accuracy 95.03 on splits 0, 1. The
+  search ran with --space results/spaces/small.yaml.'
+lr: 0.0123
+weight_decay: 2.83e-07
+hidden: 128
+layers: 3
+dropout: 0.8
+readout: max
+norm: none
 convolution: sage
 alpha: 0.5
-layers: 3
-hidden: 64
-readout: cat
-norm: unit
-dropout: 0.5
-lr: 0.005
 ---
 format: 1
 recipe: tuned
-datasets: [chameleon, chameleon-filtered, squirrel, squirrel-filtered, cora-ml, citeseer-full]
-task: link
-origin: None are published for this graph and task, so these are ordinary values, not searched.
+datasets: [cora-ml]
+task: node
+origin: 'The best of 10 trials on cora-ml: validation accuracy 89.64 on splits 0, 1. The search
+  ran with --space results/spaces/small.yaml.'
+lr: 0.0123
+weight_decay: 2.83e-07
+hidden: 128
+layers: 3
+dropout: 0.8
+readout: max
+norm: none
 convolution: sage
 alpha: 0.5
-layers: 2
+---
+format: 1
+recipe: tuned
+datasets: [citeseer-full]
+task: link
+origin: 'The best of 8 trials on citeseer-full: validation auc 95.87 on splits 0. The search ran
+  with --space results/spaces/link.yaml.'
+pair_inputs: paths
+lr: 0.0123
+weight_decay: 2.83e-07
+epochs: 400
+patience: 60
 hidden: 128
-readout: cat
-norm: unit
-dropout: 0.2
-lr: 0.01
-weight_decay: 0
+layers: 2
+dropout: 0.8
+readout: max
+norm: none
+---
+format: 1
+recipe: tuned
+datasets: [cora-ml]
+task: link
+origin: 'The best of 8 trials on cora-ml: validation auc 97.03 on splits 0. The search ran with
+  --space results/spaces/link.yaml.'
+pair_inputs: paths
+lr: 0.0121
+weight_decay: 0.000453
+epochs: 400
+patience: 60
+hidden: 64
+layers: 2
+dropout: 0.7
+readout: max
+norm: none
+convolution: gcn
+alpha: 0.0
+---
+format: 1
+recipe: tuned
+datasets: [chameleon, chameleon-filtered]
+task: link
+origin: 'The best of 8 trials on chameleon: validation auc 99.92 on splits 0. The search ran with
+  --space results/spaces/link.yaml.'
+hard_negatives: 0.3
+pair_inputs: paths
+lr: 0.00518
+weight_decay: 0.000229
+epochs: 400
+patience: 60
+hidden: 64
+layers: 3
+dropout: 0.5
+readout: max
+norm: none
+---
+format: 1
+recipe: tuned
+datasets: [squirrel, squirrel-filtered]
+task: link
+origin: The settings searched on Chameleon, with the batch and negatives of DHGNN's recipe for
+  Squirrel.
+hard_negatives: 0.3
+pair_inputs: paths
+lr: 0.00518
+weight_decay: 0.000229
+epochs: 400
+patience: 60
+hidden: 64
+layers: 3
+dropout: 0.5
+readout: max
+norm: none
+link_batch: 16384
+reversed_negatives: 0.03

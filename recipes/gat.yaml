@@ -28,16 +28,72 @@ weight_decay: 5.0e-4
 ---
 format: 1
 recipe: tuned
-datasets: [chameleon, chameleon-filtered, squirrel, squirrel-filtered, cora-ml, citeseer-full]
+datasets: [citeseer-full]
 task: link
-origin: None are published for this graph and task, so these are ordinary values, not searched.
-direction: out
+origin: 'The best of 8 trials on citeseer-full: validation auc 97.21 on splits 0.'
+pair_inputs: paths
+lr: 0.00348
+weight_decay: 0.000137
+epochs: 400
+patience: 60
+hidden: 8
+dropout: 0.1
+direction: in
+heads: 8
+attention_dropout: 0.3
+---
+format: 1
+recipe: tuned
+datasets: [cora-ml]
+task: link
+origin: 'The best of 8 trials on cora-ml: validation auc 97.74 on splits 0.'
+pair_inputs: paths
+lr: 0.00856
+weight_decay: 0.000229
+epochs: 400
+patience: 60
 hidden: 32
-heads: 4
-attention_dropout: 0
-dropout: 0.2
-lr: 0.01
-weight_decay: 0
+dropout: 0.5
+direction: in
+heads: 8
+attention_dropout: 0.3
+---
+format: 1
+recipe: tuned
+datasets: [chameleon, chameleon-filtered]
+task: link
+origin: 'The best of 8 trials on chameleon: validation auc 99.89 on splits 0.'
+hard_negatives: 0.3
+pair_inputs: paths
+lr: 0.00348
+weight_decay: 0.000137
+epochs: 400
+patience: 60
+hidden: 8
+dropout: 0.1
+direction: in
+heads: 8
+attention_dropout: 0.3
+---
+format: 1
+recipe: tuned
+datasets: [squirrel, squirrel-filtered]
+task: link
+origin: The settings searched on Chameleon, with the batch and negatives of DHGNN's recipe for
+  Squirrel.
+hard_negatives: 0.3
+pair_inputs: paths
+lr: 0.00348
+weight_decay: 0.000137
+epochs: 400
+patience: 60
+hidden: 8
+dropout: 0.1
+direction: in
+heads: 8
+attention_dropout: 0.3
+link_batch: 16384
+reversed_negatives: 0.03
 ---
 format: 1
 recipe: undirected

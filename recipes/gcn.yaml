@@ -24,14 +24,68 @@ weight_decay: 5.0e-4
 ---
 format: 1
 recipe: tuned
-datasets: [chameleon, chameleon-filtered, squirrel, squirrel-filtered, cora-ml, citeseer-full]
+datasets: [citeseer-full]
 task: link
-origin: None are published for this graph and task, so these are ordinary values, not searched.
+origin: 'The best of 8 trials on citeseer-full: validation auc 96.23 on splits 0.'
+pair_inputs: paths
+lr: 0.011
+weight_decay: 7.92e-05
+epochs: 400
+patience: 60
+hidden: 32
+layers: 1
+dropout: 0.8
 direction: out
+---
+format: 1
+recipe: tuned
+datasets: [cora-ml]
+task: link
+origin: 'The best of 8 trials on cora-ml: validation auc 96.68 on splits 0.'
+pair_inputs: paths
+lr: 0.00923
+weight_decay: 0.00224
+epochs: 400
+patience: 60
 hidden: 128
-dropout: 0.2
-lr: 0.01
-weight_decay: 0
+layers: 3
+dropout: 0.0
+direction: out
+---
+format: 1
+recipe: tuned
+datasets: [chameleon, chameleon-filtered]
+task: link
+origin: 'The best of 8 trials on chameleon: validation auc 99.88 on splits 0.'
+hard_negatives: 0.3
+pair_inputs: paths
+lr: 0.00856
+weight_decay: 0.000229
+epochs: 400
+patience: 60
+hidden: 128
+layers: 3
+dropout: 0.5
+direction: in
+---
+format: 1
+recipe: tuned
+datasets: [squirrel, squirrel-filtered]
+task: link
+origin: The settings searched on Chameleon, with the batch and negatives of DHGNN's recipe for
+  Squirrel.
+hard_negatives: 0.3
+pair_inputs: paths
+lr: 0.00856
+weight_decay: 0.000229
+epochs: 400
+patience: 60
+hidden: 128
+layers: 3
+dropout: 0.5
+direction: in
+link_batch: 16384
+reversed_negatives: 0.03
 ---
 format: 1
 recipe: undirected

@@ -64,15 +64,82 @@ patience: 200
 ---
 format: 1
 recipe: tuned
-datasets: [chameleon, chameleon-filtered, squirrel, squirrel-filtered, cora-ml, citeseer-full]
+datasets: [citeseer-full]
 task: link
-origin: None are published for this graph and task, so these are ordinary values, not searched.
-layers: 2
+origin: 'The best of 8 trials on citeseer-full: validation auc 96.17 on splits 0. The search ran
+  with --space results/spaces/link.yaml.'
+pair_inputs: paths
+lr: 0.00518
+weight_decay: 0.000229
+epochs: 400
+patience: 60
+hidden: 64
+layers: 3
+dropout: 0.5
+readout: max
+norm: none
+ego_coef: 0.6
+balance_coef: 1.0
+contrast: energy
+---
+format: 1
+recipe: tuned
+datasets: [cora-ml]
+task: link
+origin: 'The best of 8 trials on cora-ml: validation auc 96.79 on splits 0. The search ran with
+  --space results/spaces/link.yaml.'
+pair_inputs: paths
+lr: 0.00518
+weight_decay: 0.000229
+epochs: 400
+patience: 60
+hidden: 64
+layers: 3
+dropout: 0.5
+readout: max
+norm: none
+ego_coef: 0.6
+balance_coef: 1.0
+contrast: energy
+---
+format: 1
+recipe: tuned
+datasets: [chameleon, chameleon-filtered]
+task: link
+origin: 'The best of 8 trials on chameleon: validation auc 99.93 on splits 0. The search ran with
+  --space results/spaces/link.yaml.'
+hard_negatives: 0.3
+pair_inputs: paths
+lr: 0.0058
+weight_decay: 1.24e-07
+epochs: 400
+patience: 60
 hidden: 128
-readout: cat
-norm: unit
-ego_coef: 1
-balance_coef: 0
-dropout: 0.2
-lr: 0.01
-weight_decay: 0
+layers: 3
+dropout: 0.7
+norm: none
+ego_coef: 0.2
+balance_coef: 1.0
+contrast: energy
+---
+format: 1
+recipe: tuned
+datasets: [squirrel, squirrel-filtered]
+task: link
+origin: The settings searched on Chameleon, with the batch and negatives of DHGNN's recipe for
+  Squirrel.
+hard_negatives: 0.3
+pair_inputs: paths
+lr: 0.0058
+weight_decay: 1.24e-07
+epochs: 400
+patience: 60
+hidden: 128
+layers: 3
+dropout: 0.7
+norm: none
+ego_coef: 0.2
+balance_coef: 1.0
+contrast: energy
+link_batch: 16384
+reversed_negatives: 0.03
