@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -35,6 +35,20 @@ def _cache_folder() -> str:
     sources = b"".join(path.read_bytes() for path in files)
     root = config.CACHE_DIR or platformdirs.user_cache_path("dhgnn") / "kernels"
     return str(Path(root) / hashlib.sha256(sources).hexdigest()[:16])
+
+
+def variant(tag: object) -> Callable[[Any], Any]:
+    """Decorates a closure that is compiled more than once, with other captured values.
+
+    Numba's symbol for a function is its name and a number that each process counts anew. Kernels
+    that different processes stored could otherwise call one another's variants.
+    """
+
+    def rename(function: Any) -> Any:
+        function.__qualname__ += f"_{tag}"
+        return function
+
+    return rename
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from dhgnn_cli.compiling import variant
 from dhgnn_cli.ops.cpu.launch import BLOCK, Floats, helper, kernel, parts_for
 from dhgnn_cli.ops.cpu.simd import LANES, load, loader, prefetch, splatter, store
 
@@ -23,6 +24,7 @@ def _panel_product(lanes: int) -> Any:
     fetch, fill = loader(lanes), splatter(lanes)
 
     @helper
+    @variant(lanes)
     def panel(
         c: Floats,
         a: Floats,

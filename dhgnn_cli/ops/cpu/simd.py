@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, overload, register_model
 
-from dhgnn_cli.compiling import config
+from dhgnn_cli.compiling import config, variant
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8
@@ -86,7 +86,7 @@ def _define_operator(instruction: str, *functions: Any) -> None:
 
     def choose(left, right):  # type: ignore[no-untyped-def]  # numba compares the two signatures
         if isinstance(left, Vector) or isinstance(right, Vector):
-            return lambda left, right: apply(left, right)
+            return variant(instruction)(lambda left, right: apply(left, right))
         return None
 
     for function in functions:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from dhgnn_cli.compiling import variant
 from dhgnn_cli.ops.cpu.launch import BLOCK, Floats, Indices, helper, kernel, parts_for
 from dhgnn_cli.ops.cpu.simd import LANES, load, loader, splat, splatter, store, total
 
@@ -24,6 +25,7 @@ def _row_product(lanes: int) -> Any:
     fetch, fill = loader(lanes), splatter(lanes)
 
     @helper
+    @variant(lanes)
     def stretch(a: Csr, row: int, j: int) -> None:
         sums, count = fill(0), a.width - j
         for entry in range(a.starts[row], a.starts[row + 1]):
