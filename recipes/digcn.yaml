@@ -32,7 +32,7 @@ format: 1
 recipe: tuned
 datasets: [chameleon, chameleon-filtered]
 task: node
-origin: 'The best of 10 trials on chameleon: validation accuracy 54.73 on splits 0. The search
+origin: 'The best of 10 trials on chameleon: validation accuracy 54.73 on split 0. The search
   ran with --space results/spaces/digcn.yaml.'
 lr: 0.001
 weight_decay: 0.0001
@@ -48,7 +48,7 @@ format: 1
 recipe: tuned
 datasets: [squirrel, squirrel-filtered]
 task: node
-origin: 'The best of 8 trials on squirrel: validation accuracy 35.82 on splits 0. The search ran
+origin: 'The best of 8 trials on squirrel: validation accuracy 35.82 on split 0. The search ran
   with --space results/spaces/digcn.yaml --set inception=false.'
 lr: 0.005
 weight_decay: 0.0001

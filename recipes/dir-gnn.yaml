@@ -64,7 +64,7 @@ format: 1
 recipe: tuned
 datasets: [citeseer-full]
 task: link
-origin: 'The best of 8 trials on citeseer-full: validation auc 95.87 on splits 0. The search ran
+origin: 'The best of 8 trials on citeseer-full: validation auc 95.87 on split 0. The search ran
   with --space results/spaces/link.yaml.'
 pair_inputs: paths
 lr: 0.0123
@@ -81,7 +81,7 @@ format: 1
 recipe: tuned
 datasets: [cora-ml]
 task: link
-origin: 'The best of 8 trials on cora-ml: validation auc 97.03 on splits 0. The search ran with
+origin: 'The best of 8 trials on cora-ml: validation auc 97.03 on split 0. The search ran with
   --space results/spaces/link.yaml.'
 pair_inputs: paths
 lr: 0.0121
@@ -100,7 +100,7 @@ format: 1
 recipe: tuned
 datasets: [chameleon, chameleon-filtered]
 task: link
-origin: 'The best of 8 trials on chameleon: validation auc 99.92 on splits 0. The search ran with
+origin: 'The best of 8 trials on chameleon: validation auc 99.92 on split 0. The search ran with
   --space results/spaces/link.yaml.'
 hard_negatives: 0.3
 pair_inputs: paths

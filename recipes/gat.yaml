@@ -30,7 +30,7 @@ format: 1
 recipe: tuned
 datasets: [citeseer-full]
 task: link
-origin: 'The best of 8 trials on citeseer-full: validation auc 97.21 on splits 0.'
+origin: 'The best of 8 trials on citeseer-full: validation auc 97.21 on split 0.'
 pair_inputs: paths
 lr: 0.00348
 weight_decay: 0.000137
@@ -46,7 +46,7 @@ format: 1
 recipe: tuned
 datasets: [cora-ml]
 task: link
-origin: 'The best of 8 trials on cora-ml: validation auc 97.74 on splits 0.'
+origin: 'The best of 8 trials on cora-ml: validation auc 97.74 on split 0.'
 pair_inputs: paths
 lr: 0.00856
 weight_decay: 0.000229
@@ -62,7 +62,7 @@ format: 1
 recipe: tuned
 datasets: [chameleon, chameleon-filtered]
 task: link
-origin: 'The best of 8 trials on chameleon: validation auc 99.89 on splits 0.'
+origin: 'The best of 8 trials on chameleon: validation auc 99.89 on split 0.'
 hard_negatives: 0.3
 pair_inputs: paths
 lr: 0.00348

@@ -26,7 +26,7 @@ format: 1
 recipe: tuned
 datasets: [citeseer-full]
 task: link
-origin: 'The best of 8 trials on citeseer-full: validation auc 96.23 on splits 0.'
+origin: 'The best of 8 trials on citeseer-full: validation auc 96.23 on split 0.'
 pair_inputs: paths
 lr: 0.011
 weight_decay: 7.92e-05
@@ -41,7 +41,7 @@ format: 1
 recipe: tuned
 datasets: [cora-ml]
 task: link
-origin: 'The best of 8 trials on cora-ml: validation auc 96.68 on splits 0.'
+origin: 'The best of 8 trials on cora-ml: validation auc 96.68 on split 0.'
 pair_inputs: paths
 lr: 0.00923
 weight_decay: 0.00224
@@ -56,7 +56,7 @@ format: 1
 recipe: tuned
 datasets: [chameleon, chameleon-filtered]
 task: link
-origin: 'The best of 8 trials on chameleon: validation auc 99.88 on splits 0.'
+origin: 'The best of 8 trials on chameleon: validation auc 99.88 on split 0.'
 hard_negatives: 0.3
 pair_inputs: paths
 lr: 0.00856

@@ -2,7 +2,7 @@ format: 1
 recipe: tuned
 datasets: [squirrel, squirrel-filtered]
 task: node
-origin: 'The best of 8 trials on squirrel: validation accuracy 38.52 on splits 0. The search ran
+origin: 'The best of 8 trials on squirrel: validation accuracy 38.52 on split 0. The search ran
   with --space results/spaces/magnet.yaml.'
 lr: 0.005
 weight_decay: 0.0005
@@ -52,7 +52,7 @@ format: 1
 recipe: tuned
 datasets: [citeseer-full]
 task: link
-origin: 'The best of 8 trials on citeseer-full: validation auc 95.66 on splits 0.'
+origin: 'The best of 8 trials on citeseer-full: validation auc 95.66 on split 0.'
 pair_inputs: paths
 lr: 0.0457
 weight_decay: 6.95e-05
@@ -66,7 +66,7 @@ format: 1
 recipe: tuned
 datasets: [cora-ml]
 task: link
-origin: 'The best of 8 trials on cora-ml: validation auc 96.70 on splits 0.'
+origin: 'The best of 8 trials on cora-ml: validation auc 96.70 on split 0.'
 pair_inputs: paths
 lr: 0.0457
 weight_decay: 6.95e-05
@@ -80,7 +80,7 @@ format: 1
 recipe: tuned
 datasets: [chameleon, chameleon-filtered]
 task: link
-origin: 'The best of 8 trials on chameleon: validation auc 99.93 on splits 0.'
+origin: 'The best of 8 trials on chameleon: validation auc 99.93 on split 0.'
 hard_negatives: 0.3
 pair_inputs: paths
 lr: 0.00856

@@ -66,7 +66,7 @@ format: 1
 recipe: tuned
 datasets: [citeseer-full]
 task: link
-origin: 'The best of 8 trials on citeseer-full: validation auc 96.17 on splits 0. The search ran
+origin: 'The best of 8 trials on citeseer-full: validation auc 96.17 on split 0. The search ran
   with --space results/spaces/link.yaml.'
 pair_inputs: paths
 lr: 0.00518
@@ -86,7 +86,7 @@ format: 1
 recipe: tuned
 datasets: [cora-ml]
 task: link
-origin: 'The best of 8 trials on cora-ml: validation auc 96.79 on splits 0. The search ran with
+origin: 'The best of 8 trials on cora-ml: validation auc 96.79 on split 0. The search ran with
   --space results/spaces/link.yaml.'
 pair_inputs: paths
 lr: 0.00518
@@ -106,7 +106,7 @@ format: 1
 recipe: tuned
 datasets: [chameleon, chameleon-filtered]
 task: link
-origin: 'The best of 8 trials on chameleon: validation auc 99.93 on splits 0. The search ran with
+origin: 'The best of 8 trials on chameleon: validation auc 99.93 on split 0. The search ran with
   --space results/spaces/link.yaml.'
 hard_negatives: 0.3
 pair_inputs: paths

@@ -165,9 +165,10 @@ class Search:
         best, metric = self._study.best_trial, self.graph.metric
         metric = metric if self.recipe.task == "node" else "auc"
         path = out or self.lab.store.root / "recipes" / f"{self.name}.yaml"
+        splits = f"split{'s' * (len(self.splits) > 1)} {', '.join(map(str, self.splits))}"
         origin = (
             f"The best of {len(trials)} trials on {self.graph.name}: validation {metric}"
-            f" {best.value:.2f} on splits {', '.join(map(str, self.splits))}."
+            f" {best.value:.2f} on {splits}."
         )
         write_recipe_file(path, self._recipe_of(best.params), origin)
         result = {
