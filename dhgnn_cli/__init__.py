@@ -1,3 +1,3 @@
 """Learning on directed, heterophilic graphs."""
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
