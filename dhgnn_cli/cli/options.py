@@ -31,7 +31,9 @@ Recipe = Annotated[
 ]
 Set = Annotated[
     list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change one setting of the recipe. Repeatable."),
+    Option(
+        "--set", metavar="KEY=VALUE", help="Change a setting; MODEL.KEY for one model. Repeatable."
+    ),
 ]
 Splits = Annotated[str | None, Option(help="Such as 0, 0-2 or 0,3,7.", show_default="all")]
 Seed = Annotated[int, Option(min=0, help="Seeds weights and dropout, never the splits.")]

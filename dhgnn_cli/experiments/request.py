@@ -25,6 +25,21 @@ def _listed(values: list[str]) -> list[str]:
     return list(dict.fromkeys(piece.strip() for several in pieces for piece in several))
 
 
+def _changes_by_model(assignments: list[str] | None, models: list[str]) -> dict[str, Any]:
+    """`MODEL.KEY` is for that model alone, and there wins over a plain `KEY`."""
+    changes = parse_assignments(assignments)
+    shared = {key: value for key, value in changes.items() if "." not in key}
+    by_model = {model: dict(shared) for model in models}
+    for key, value in changes.items():
+        owner, dot, setting = key.partition(".")
+        if not dot:
+            continue
+        if (model := canonical_model(owner)) not in by_model:
+            raise UserError(f"--set changes {model}, which is not run.", f"Add --model {model}.")
+        by_model[model][setting] = value
+    return by_model
+
+
 def check_requests(
     datasets: list[str],
     models: list[str] | None,
@@ -54,10 +69,13 @@ def check_requests(
         wanted = [model for model in model_names() if task in model_class(model).tasks]
     names = {dataset: attempt(check_dataset, dataset, data_dir) for dataset in _listed(datasets)}
     known = dict.fromkeys(filter(None, [attempt(canonical_model, model) for model in wanted]))
-    changes = attempt(parse_assignments, assignments) or {}
+    changes = attempt(_changes_by_model, assignments, list(known)) or {}
     attempt(parse_splits, splits, 1000)
     requests = [
-        Request(dataset, attempt(candidates, model, task, name or dataset, recipe, changes))
+        Request(
+            dataset,
+            attempt(candidates, model, task, name or dataset, recipe, changes.get(model, {})),
+        )
         for dataset, name in names.items()
         for model in known
     ]

@@ -63,6 +63,15 @@ def test_finished_runs_are_reused_and_changed_settings_are_not(dhgnn):
     assert "already stored" not in dhgnn(*TRAIN, "--splits", 0, "--set", "lr=1e-3").err
 
 
+def test_a_setting_can_be_for_one_model_among_several(dhgnn):
+    both = [*TRAIN, "--model", "mlp,dir-gnn", "--splits", 0]
+    changes = ["--set", "Dir-GNN.lr=0.03", "--set", "lr=0.02", "--set", "dir-gnn.alpha=1"]
+    mlp, directed = (r["settings"] for r in dhgnn(*both, *changes).json["results"])
+    assert (mlp["lr"], directed["lr"], directed["alpha"]) == (0.02, 0.03, 1)
+    assert "changes gat, which is not run" in dhgnn(*both, "--set", "gat.lr=1", status=2).err
+    assert "Unknown model 'gta'" in dhgnn(*both, "--set", "gta.lr=1", status=2).err
+
+
 def test_several_models_carry_on_past_a_failure(dhgnn):
     done = dhgnn(*TRAIN, "--dataset", "demo", "--model", "mlp,gcn", "--splits", 0)
     assert [result["model"] for result in done.json["results"]] == ["mlp", "gcn"]
