@@ -92,7 +92,7 @@ def test_a_graph_scored_by_auc_says_so(store, tables):
     scores = [{"accuracy": 80, "auc": 91}]
     train(store, scores, scores, dataset="tolokers", metric="auc")
     (table,) = tables("2")
-    assert (table.header[2], table.rows[0][2].value) == ("tolokers (AUC)", 91)
+    assert (table.header[2], table.rows[0][2].value) == ("Tolokers (AUC)", 91)
     assert "filtered" not in " ".join(table.notes)
 
 
