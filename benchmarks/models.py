@@ -27,7 +27,9 @@ if __name__ == "__main__":
     graph = load_graph(sys.argv[1] if sys.argv[1:] else "chameleon")
     print_header("Model", "dhgnn, ms", "Stock PyG, ms")
     for name in model_names():
-        job = Job(graph, candidates(name, "node", graph.name, None, {"epochs": 9})[0], split=0)
+        # PyG has no inception block, so DiGCN is compared in its plain form.
+        changes = {"epochs": 9} | ({"inception": False} if name == "digcn" else {})
+        job = Job(graph, candidates(name, "node", graph.name, None, changes)[0], split=0)
         print_row(
             name,
             epoch_ms(model_class(name), job),
