@@ -1,10 +1,13 @@
-"""Writes that a kill or a second writer cannot leave half done."""
+"""Writes that a kill or a second writer cannot leave half done, and checksums for damage."""
 
+import json
 import os
 import uuid
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 
 @contextmanager
@@ -22,3 +25,11 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def checksum(content: Any, arrays: Iterable[Any] = ()) -> str:
+    """Of JSON, and of contiguous arrays."""
+    total = zlib.crc32(json.dumps(content, sort_keys=True).encode())
+    for array in arrays:
+        total = zlib.crc32(array.reshape(-1).view("u1"), total)
+    return f"{total:08x}"

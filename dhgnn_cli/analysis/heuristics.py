@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.analysis.pairs import PathSum
-from dhgnn_cli.data.graph import Features
+from dhgnn_cli.data.features import Features
 from dhgnn_cli.data.operators import inverse_power, oriented, scaled
 
 HARD_NEGATIVES = 100

@@ -5,7 +5,7 @@ import scipy.sparse as sp
 
 from dhgnn_cli.analysis.hops import Row, divide, mean_row
 from dhgnn_cli.analysis.walks import walk
-from dhgnn_cli.data.graph import Features
+from dhgnn_cli.data.features import Features
 
 WALKS = 20_000
 VALUES_AT_ONCE = 1 << 20

@@ -17,8 +17,9 @@ import numpy as np
 from dhgnn_cli.data import graphfile
 from dhgnn_cli.data.catalog import CATALOG, Entry
 from dhgnn_cli.data.download import download
+from dhgnn_cli.data.features import compact_features
 from dhgnn_cli.data.formats import read_graph
-from dhgnn_cli.data.graph import Graph, compact_features
+from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.operators import oriented
 from dhgnn_cli.data.storage import download_path
 from dhgnn_cli.errors import UserError

@@ -17,18 +17,23 @@ from typing import Any, BinaryIO
 import numpy as np
 import scipy.sparse as sp
 
+from dhgnn_cli.data.columns import Column, EdgeTable, pack_texts, unpack_texts
+from dhgnn_cli.data.features import plain_features
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
+from dhgnn_cli.files import checksum
 
-FORMAT = 1
+FORMAT = 2
 ALIGNMENT = 64
-IDS_PER_LINE = 1 << 16
+
+Arrays = dict[str, np.ndarray]
 
 
 def write(graph: Graph, path: Path) -> None:
+    described, more = graph.tables()
     arrays = {
         name: np.ascontiguousarray(array, dtype=array.dtype.newbyteorder("<"))
-        for name, array in _arrays(graph).items()
+        for name, array in (_arrays(graph) | more).items()
     }
     header = {
         "format": FORMAT,
@@ -40,8 +45,10 @@ def write(graph: Graph, path: Path) -> None:
         "directed": bool(graph.directed),
         "metric": graph.metric,
         "encoding": graph.encoding,
+        **described,
         "arrays": [[name, array.dtype.str, array.shape] for name, array in arrays.items()],
     }
+    header["checksum"] = checksum(header, arrays.values())
     with path.open("wb") as file:
         file.write(json.dumps(header).encode() + b"\n")
         for array in arrays.values():
@@ -60,23 +67,13 @@ def read(path: Path) -> Graph:
             offset += -offset % ALIGNMENT
             arrays[name] = np.frombuffer(content, dtype, math.prod(shape), offset).reshape(shape)
             offset += arrays[name].nbytes
-        nodes = header["nodes"]
-        arrays["adjacency.data"] = np.ones(len(arrays["adjacency.indices"]), np.float32)
-        graph = Graph(
-            name=path.stem,
-            features=arrays["features"]
-            if "features" in arrays
-            else _sparse(arrays, "features", (nodes, header["features"])),
-            adjacency=_sparse(arrays, "adjacency", (nodes, nodes)),
-            labels=arrays["labels"],
-            class_names=tuple(header["class_names"]),
-            directed=header["directed"],
-            masks=arrays.get("masks"),
-            metric=header["metric"],
-            ids=_unpack_ids(arrays["ids"], nodes) if "ids" in arrays else None,
-            encoding=header["encoding"],
-        )
-        # Computing the hash would read every mapped page.
+        stated = header.pop("checksum", None)
+        if stated is not None and stated != checksum(header, arrays.values()):
+            raise ValueError("its checksum does not match")
+        graph = _graph(path.stem, header, arrays)
+        # Format 1 has no checksum, but its hash covers all that a result depends on.
+        if stated is None and graph.hash != header["hash"]:
+            raise ValueError("its contents do not match their hash")
         vars(graph)["hash"] = header["hash"]
         return graph
 
@@ -88,6 +85,12 @@ def describe(path: Path) -> dict[str, Any]:
         return {**counts, "classes": len(header["class_names"]), "directed": header["directed"]}
 
 
+def is_imported(path: Path) -> bool:
+    """`Graph.imported`, from the header alone."""
+    with _opened(path) as (_, header):
+        return "columns" in header or header["encoding"] is not None
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[BinaryIO, dict[str, Any]]]:
     try:
@@ -96,13 +99,13 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, dict[str, Any]]]:
             if header["format"] > FORMAT:
                 raise UserError(f"{path} was written by a newer release.", "Upgrade dhgnn.")
             yield file, header
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, SyntaxError) as error:
         raise UserError(
             f"{path} is damaged: {error}.", "Import or generate it again, with --force."
         ) from error
 
 
-def _arrays(graph: Graph) -> dict[str, np.ndarray]:
+def _arrays(graph: Graph) -> Arrays:
     arrays = {
         "labels": graph.labels,
         "adjacency.indptr": graph.adjacency.indptr,
@@ -111,33 +114,58 @@ def _arrays(graph: Graph) -> dict[str, np.ndarray]:
     if graph.masks is not None:
         arrays["masks"] = graph.masks
     if graph.ids is not None:
-        arrays["ids"] = _pack_ids(graph.ids)
+        arrays["ids"] = pack_texts(graph.ids)
+    if graph.columns is not None:
+        return arrays
     if isinstance(graph.features, np.ndarray):
         return {**arrays, "features": graph.features}
     parts = ("indptr", "indices", "data")
     return arrays | {f"features.{part}": getattr(graph.features, part) for part in parts}
 
 
-def _sparse(arrays: dict[str, np.ndarray], name: str, shape: tuple[int, int]) -> sp.csr_array:
+def _graph(name: str, header: dict[str, Any], arrays: Arrays) -> Graph:
+    nodes, columns, table = header["nodes"], None, None
+    arrays["adjacency.data"] = np.ones(len(arrays["adjacency.indices"]), np.float32)
+    if "columns" in header:
+        columns = _columns("columns", header, arrays)
+        features = plain_features(columns, nodes)
+    elif (features := arrays.get("features")) is None:
+        features = _sparse(arrays, "features", (nodes, header["features"]))
+    if "edge_roles" in header:
+        edge_columns = _columns("edge_columns", header, arrays)
+        table = EdgeTable(arrays["edge_ends"], edge_columns, **header["edge_roles"])
+    return Graph(
+        name=name,
+        features=features,
+        adjacency=_sparse(arrays, "adjacency", (nodes, nodes)),
+        labels=arrays["labels"],
+        class_names=tuple(header["class_names"]),
+        directed=header["directed"],
+        metric=header["metric"],
+        ids=unpack_texts(arrays["ids"], nodes) if "ids" in arrays else None,
+        encoding=header["encoding"],
+        columns=columns,
+        edge_table=table,
+        **header.get("label", {}),
+        **{key: arrays.get(key) for key in ("masks", "groups", "node_time", "sides")},
+    )
+
+
+def _columns(owner: str, header: dict[str, Any], arrays: Arrays) -> tuple[Column, ...]:
+    columns = []
+    for place, about in enumerate(header[owner]):
+        values = arrays.get(f"{owner}.{place}.values")
+        if values is None:
+            values = _sparse(arrays, f"{owner}.{place}", tuple(about["shape"]))
+        elif about["kind"] == "text":
+            values = unpack_texts(values, about["shape"][0])
+        columns.append(Column(about["name"], about["kind"], values, tuple(about["categories"])))
+    return tuple(columns)
+
+
+def _sparse(arrays: Arrays, name: str, shape: tuple[int, ...]) -> sp.csr_array:
     parts = tuple(arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
     matrix = sp.csr_array(parts, shape=shape)
     # Compiled kernels trust these indices, so a damaged one would crash the process.
     matrix.check_format(full_check=True)
     return matrix
-
-
-def _pack_ids(ids: np.ndarray) -> np.ndarray:
-    """Lines of JSON: any text survives, and one long id does not widen the others."""
-    packed = bytearray()
-    for start in range(0, len(ids), IDS_PER_LINE):
-        batch = ids[start : start + IDS_PER_LINE].tolist()
-        packed += json.dumps(batch, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
-    return np.frombuffer(packed, np.uint8)
-
-
-def _unpack_ids(packed: np.ndarray, nodes: int) -> np.ndarray:
-    ids = np.empty(nodes, np.dtypes.StringDType())
-    lines = packed.tobytes().splitlines()
-    for start, line in zip(range(0, nodes, IDS_PER_LINE), lines, strict=True):
-        ids[start : start + IDS_PER_LINE] = json.loads(line)
-    return ids

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy.sparse as sp
 
-from dhgnn_cli.data.graph import UNLABELLED, Graph, adjacency_from_edges, compact_features
+from dhgnn_cli.data.features import compact_features
+from dhgnn_cli.data.graph import UNLABELLED, Graph, adjacency_from_edges
 from dhgnn_cli.data.tables.limits import check_limit
 from dhgnn_cli.data.tables.nodes import headline_metric
 from dhgnn_cli.errors import UserError

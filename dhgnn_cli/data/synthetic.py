@@ -10,7 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.data.catalog import DEMO
-from dhgnn_cli.data.graph import Features, Graph, adjacency_from_edges
+from dhgnn_cli.data.features import Features
+from dhgnn_cli.data.graph import Graph, adjacency_from_edges
 from dhgnn_cli.data.validation import MAX_BYTES, MAX_CLASSES, MAX_FEATURES
 from dhgnn_cli.errors import UserError, raise_together
 

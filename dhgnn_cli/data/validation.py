@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from dhgnn_cli.data.graph import UNLABELLED, Features, adjacency_from_edges, compact_features
+from dhgnn_cli.data.features import Features, compact_features
+from dhgnn_cli.data.graph import UNLABELLED, adjacency_from_edges
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from dhgnn_cli.analysis.heuristics import unit_features
-from dhgnn_cli.data.graph import Features
+from dhgnn_cli.data.features import Features
 from dhgnn_cli.data.operators import Direction, Loops, oriented, scaled, with_loops
 from dhgnn_cli.ops import SparseMatrix
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dhgnn_cli.data.graph import Features
+from dhgnn_cli.data.features import Features
 from dhgnn_cli.models.base import Model
 from dhgnn_cli.models.view import View
 from dhgnn_cli.store import Scores

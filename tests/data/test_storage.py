@@ -61,7 +61,7 @@ def assert_same(loaded, graph):
     ],
 )
 def test_every_field_survives(changes, monkeypatch):
-    monkeypatch.setattr(graphfile, "IDS_PER_LINE", 2)
+    monkeypatch.setattr("dhgnn_cli.data.columns.TEXTS_PER_LINE", 2)
     graph = replace(GRAPH, **changes)
     storage.save_graph(graph)
     loaded = load_graph("MINE")

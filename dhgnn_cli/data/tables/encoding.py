@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from dhgnn_cli.data.graph import Features, Graph, compact_features
+from dhgnn_cli.data.features import Features, compact_features
+from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError, raise_together
 
 VERSION = 1

@@ -6,7 +6,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from dhgnn_cli.data.graph import Features
+from dhgnn_cli.data.features import Features
 from dhgnn_cli.data.operators import inverse_power, scaled
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.ops import SparseMatrix

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from dhgnn_cli import ops
-from dhgnn_cli.data.graph import Features
+from dhgnn_cli.data.features import Features
 from dhgnn_cli.data.neighbourhoods import sample_hops
 from dhgnn_cli.models.base import Criterion, Model, Output
 from dhgnn_cli.models.dhgnn import memory

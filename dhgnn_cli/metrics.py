@@ -1,0 +1,35 @@
+"""What each score means. Standard library only, so that `report` starts at once."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Metric:
+    title: str
+    higher_is_better: bool = True
+    percent: bool = True
+    """If not, it is in the label's own units."""
+
+    def merit(self, value: float) -> float:
+        """The value, turned so that more is better."""
+        return value if self.higher_is_better else -value
+
+    def text(self, value: float) -> str:
+        return f"{value:.2f}" if self.percent or abs(value) >= 10 else f"{value:.4g}"
+
+
+METRICS = {
+    "accuracy": Metric("Accuracy"),
+    "macro_f1": Metric("Macro F1"),
+    "micro_f1": Metric("Micro F1"),
+    "auc": Metric("AUC"),
+    "ap": Metric("AP"),
+    "mrr": Metric("MRR"),
+    "hits@100": Metric("Hits@100"),
+    "hard_mrr": Metric("Hard MRR"),
+    "direction_accuracy": Metric("Direction"),
+    "one_way_auc": Metric("One-way AUC"),
+    "r2": Metric("R²"),
+    "mae": Metric("MAE", higher_is_better=False, percent=False),
+    "rmse": Metric("RMSE", higher_is_better=False, percent=False),
+}
