@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from dhgnn_cli import __version__
+from dhgnn_cli import __version__, process
 from dhgnn_cli.cli import render
 from dhgnn_cli.cli.download_bar import show_downloads
 from dhgnn_cli.errors import UserError
@@ -70,6 +70,7 @@ def start() -> None:
     os.environ.setdefault("GOMP_SPINCOUNT", "20000")
     # Faulting in a large graph's tensors 4 kB at a time takes a third of its epoch.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    process.take_over()
     try:
         main()
     finally:

@@ -12,7 +12,8 @@ import torch
 
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
-from dhgnn_cli.ops.runtime import available_cores, choose_device
+from dhgnn_cli.ops.runtime import choose_device
+from dhgnn_cli.process import available_cores
 from dhgnn_cli.recipe import Recipe
 from dhgnn_cli.store import RunRecord, Store
 from dhgnn_cli.training import team

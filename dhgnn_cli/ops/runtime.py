@@ -1,27 +1,28 @@
 """Which device and kernels do the work, and the process-wide settings that they want."""
 
 import ctypes
+import logging
 import platform
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import numpy as np
-import psutil
 import torch
 from torch import Tensor
 
+from dhgnn_cli import process
 from dhgnn_cli.errors import UserError
+from dhgnn_cli.ops.cpu.launch import kernel_threads
 
-# Under cgroups 2 and 1. Inside a container, psutil reports the whole machine's memory.
-CONTAINER_LIMITS = (
-    Path("/sys/fs/cgroup/memory.max"),
-    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
-)
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+CPU = torch.device("cpu")
+_OMP_PAUSE_SOFT = 1
 # Torch has one random generator a process, and a Dask worker may have several threads.
 _ONE_AT_A_TIME = threading.RLock()
+# For each open `computing`, the state in which it found the generator of each GPU that it used.
+_FOUND: list[dict[torch.device, Tensor]] = []
 
 
 def is_tuned(x: Tensor) -> bool:
@@ -30,52 +31,89 @@ def is_tuned(x: Tensor) -> bool:
 
 
 def choose_device(name: str | None) -> torch.device:
-    if name is None:
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    present = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
-    wanted = name.lower()
-    if ("cuda:0" if wanted == "cuda" else wanted) not in present:
-        raise UserError(f"There is no device '{name}'.", f"This machine has: {', '.join(present)}.")
+    """None is a GPU where one works, else the CPU. Workers on one machine take its GPUs in turn."""
+    wanted = (name or ("cuda" if torch.cuda.is_available() else "cpu")).lower()
+    if wanted == "cpu":
+        return CPU
+    cards = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if wanted == "cuda" and cards:
+        wanted = cards[process.worker_number() % len(cards)]
+    if wanted not in cards:
+        present = ", ".join(["cpu", *cards])
+        raise UserError(f"There is no device '{name}'.", f"The installed torch sees: {present}.")
+    try:
+        _try_out(torch.device(wanted))
+    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        problem = f"Torch {torch.__version__} cannot compute on {wanted}: {reason}"
+        if name:
+            hint = "Install a build of torch for this GPU and its driver, or use --device cpu."
+            raise UserError(problem, hint) from None
+        _warn_once(f"Using the CPU. {problem}")
+        return CPU
     return torch.device(wanted)
 
 
-def available_cores() -> int:
-    """Torch's own count: physical cores, unless the environment limits them."""
-    return torch.get_num_threads()
+def _try_out(device: torch.device) -> None:
+    """Torch lists a GPU that it has no kernels for, and fails only when one is launched."""
+    ones = torch.ones(2, 2, device=device)
+    float((ones @ ones).sum())
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger(__name__).warning(message)
 
 
 def free_memory(device: torch.device) -> int:
     """In bytes, counting what this process holds from earlier runs and can use again."""
-    if device.type == "cuda":
-        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
-    free = int(psutil.virtual_memory().available + psutil.Process().memory_info().rss)
-    limits = (path.read_text().strip() for path in CONTAINER_LIMITS if path.exists())
-    return min([free, *(int(limit) for limit in limits if limit.isdecimal())])
+    if device.type == "cpu":
+        return process.free_main_memory()
+    backend = torch.get_device_module(device)
+    return backend.mem_get_info(device)[0] + backend.memory_reserved(device)
 
 
 def reseed(seeds: tuple[int, ...], device: torch.device) -> None:
     seed = int(np.random.SeedSequence(seeds).generate_state(1)[0])
     torch.default_generator.manual_seed(seed)
-    if device.type == "cuda":
-        with torch.cuda.device(device):
-            torch.cuda.manual_seed(seed)
+    if device.type != "cpu":
+        backend = torch.get_device_module(device)
+        for found in _FOUND:
+            if device not in found:
+                found[device] = backend.get_rng_state(device)
+        with backend.device(device):
+            backend.manual_seed(seed)
+
+
+@contextmanager
+def _own_randomness() -> Iterator[None]:
+    """`reseed` notes the GPUs as they are used: to ask all of them here would start them all."""
+    _FOUND.append({})
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        for device, state in _FOUND.pop().items():
+            torch.get_device_module(device).set_rng_state(state, device)
+
+
+def _flush_subnormals(flush: bool) -> None:
+    torch.set_flush_denormal(flush)
+    # That sets this thread alone. OpenMP's inherit it when they start, so they must start again.
+    if platform.system() == "Linux":
+        pause = getattr(ctypes.CDLL(None), "omp_pause_resource_all", None)
+        if pause is not None:
+            pause(_OMP_PAUSE_SOFT)
 
 
 @contextmanager
 def computing(threads: int | None) -> Iterator[None]:
-    """Train or predict inside this."""
-    if platform.libc_ver()[0] == "glibc":
-        # By default glibc returns an epoch's tensors to the system and faults them in again.
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
-    with _ONE_AT_A_TIME:
-        previous = torch.get_num_threads()
+    """Train or predict inside this. It leaves the process's settings as it found them."""
+    with _ONE_AT_A_TIME, _own_randomness(), ExitStack() as undo:
+        undo.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(threads or torch.get_num_threads())
         # Weight decay drives unused weights into the subnormal range, where arithmetic crawls.
-        torch.set_flush_denormal(True)
-        torch.set_num_threads(threads or previous)
-        try:
+        undo.callback(_flush_subnormals, sys.float_info.min / 2 == 0)
+        _flush_subnormals(True)
+        with kernel_threads():
             yield
-        finally:
-            torch.set_num_threads(previous)
-            torch.set_flush_denormal(False)

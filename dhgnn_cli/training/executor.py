@@ -10,6 +10,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
+from dhgnn_cli import process
 from dhgnn_cli.errors import UserError
 
 CONNECT_SECONDS = 5
@@ -25,15 +26,25 @@ class InProcess(Executor):
         return future
 
 
-def _serve_parent() -> None:
+def _serve_parent(started: Any) -> None:
     """Ctrl-C is the parent's to handle, and a worker must not outlive a parent that was killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with started.get_lock():
+        process.take_over(started.value)
+        started.value += 1
 
     def watch() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _join_cluster(addresses: list[str], dask_worker: Any) -> None:
+    """Runs on each of Dask's workers, and numbers it among those of its machine."""
+    own = dask_worker.address
+    machine = own.rpartition(":")[0]
+    process.take_over(sum(a.rpartition(":")[0] == machine and a < own for a in addresses))
 
 
 @contextmanager
@@ -59,7 +70,10 @@ def open_cluster(address: str) -> Iterator[tuple[Executor, int]]:
         except TimeoutError:
             hint = f"Start one with `dask worker {address} --nthreads 1`."
             raise UserError(f"The scheduler at {address} has no workers.", hint) from None
-        yield client.get_executor(pure=False), len(client.nthreads())
+        addresses = list(client.nthreads())
+        # A worker that is lost just now is Dask's to replace, like one that is lost later.
+        client.run(_join_cluster, addresses, on_error="ignore")
+        yield client.get_executor(pure=False), len(addresses)
 
 
 @contextmanager
@@ -69,7 +83,8 @@ def open_workers(workers: int) -> Iterator[Executor]:
         return
     others = set(multiprocessing.active_children())
     # Neither OpenMP nor CUDA survives a fork.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _serve_parent)
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(workers, context, _serve_parent, (context.Value("i", 0),))
     try:
         yield pool
     finally:

@@ -14,7 +14,7 @@ from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.splits import link_split, node_split
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.models.registry import model_class
-from dhgnn_cli.ops.runtime import available_cores, choose_device, computing, free_memory, reseed
+from dhgnn_cli.ops.runtime import choose_device, computing, free_memory, reseed
 from dhgnn_cli.recipe import Recipe
 from dhgnn_cli.store import RunRecord, digest
 from dhgnn_cli.training import team
@@ -138,5 +138,5 @@ def _rounded(scores: dict[str, float]) -> dict[str, float]:
 
 def _environment(device: torch.device) -> dict[str, Any]:
     versions = {"dhgnn": __version__, "torch": str(torch.__version__), "numpy": np.__version__}
-    where = {"device": str(device), "threads": available_cores(), "processes": team.size()}
+    where = {"device": str(device), "threads": torch.get_num_threads(), "processes": team.size()}
     return where | versions

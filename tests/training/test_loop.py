@@ -13,7 +13,6 @@ from dhgnn_cli.data.fetch import as_undirected
 from dhgnn_cli.data.graph import adjacency_from_edges
 from dhgnn_cli.data.splits import link_split
 from dhgnn_cli.errors import UserError
-from dhgnn_cli.ops import runtime
 from dhgnn_cli.training import checkpoint
 from dhgnn_cli.training import run as running
 from dhgnn_cli.training.link import LinkTask
@@ -105,7 +104,7 @@ def test_a_run_that_cannot_fit_is_refused_with_the_flags_that_would(monkeypatch)
 
 def test_a_containers_memory_limit_counts(monkeypatch, tmp_path):
     limit = tmp_path / "memory.max"
-    monkeypatch.setattr(runtime, "CONTAINER_LIMITS", [limit, tmp_path / "absent"])
+    monkeypatch.setattr("dhgnn_cli.process.CGROUP", tmp_path)
     limit.write_text("50000\n")
     with pytest.raises(UserError, match="GB is free"):
         run(Job(block_graph(), quick(), 0, device="cpu"))

@@ -8,6 +8,7 @@ numba's parallel transform would otherwise triple each kernel's compile time.
 import ctypes
 import struct
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property
 from typing import Annotated, Any, TypeAlias
 
@@ -52,17 +53,36 @@ def _on_every_thread(function: int, arguments: Any, parts: int) -> None:
 
 
 @cache
-def _parallel_loop() -> Any:
+def _start_pool() -> None:
+    threads, priority = torch.get_num_threads(), config.THREADING_LAYER_PRIORITY
     # OpenMP is torch's pool too; two pools would spin against each other.
     config.THREADING_LAYER_PRIORITY = ["omp", "tbb", "workqueue"]
-    threads = torch.get_num_threads()
+    try:
+        numba.get_num_threads()
+    finally:
+        config.THREADING_LAYER_PRIORITY = priority
+        torch.set_num_threads(threads)  # Starting numba's pool resets OpenMP's count.
+
+
+@contextmanager
+def kernel_threads() -> Iterator[None]:
+    """Inside this numba has torch's number of threads, so that their pool keeps its size."""
+    with ExitStack() as undo:
+        if (threads := torch.get_num_threads()) > 1:
+            _start_pool()
+            undo.callback(numba.set_num_threads, numba.get_num_threads())
+            numba.set_num_threads(min(threads, config.NUMBA_NUM_THREADS))
+        yield
+
+
+@cache
+def _parallel_loop() -> Any:
+    _start_pool()
     signature = types.void(
         types.int64, types.Array(types.uint8, 1, "C", readonly=True), types.int64
     )
     with compiling():
-        loop = numba.njit(signature, parallel=True, cache=True)(_on_every_thread)
-    torch.set_num_threads(threads)  # Starting numba's pool resets OpenMP's count.
-    return loop
+        return numba.njit(signature, parallel=True, cache=True)(_on_every_thread)
 
 
 def _numba_type(annotation: Any) -> Any:
@@ -112,9 +132,7 @@ class Kernel:
         if parts == 1:
             self._serial(packed.ctypes.data, 0, 1)
         else:
-            loop = _parallel_loop()
-            numba.set_num_threads(min(torch.get_num_threads(), config.NUMBA_NUM_THREADS))
-            loop(self._compiled.address, packed, parts)
+            _parallel_loop()(self._compiled.address, packed, parts)
 
     @cached_property
     def _serial(self) -> Any:
