@@ -1,0 +1,1 @@
+"""Files that are not plain tables: whole graphs, and tables in another wrapping."""
