@@ -1,6 +1,6 @@
 """`dhgnn import`."""
 
-from dataclasses import replace
+from dataclasses import fields
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from dhgnn_cli.cli import options, render
-from dhgnn_cli.errors import UserError
 
 MAX_ROWS_SHOWN = 40
 
@@ -26,8 +25,27 @@ class Decimal(StrEnum):
     comma = "comma"
 
 
+class DateOrder(StrEnum):
+    day_first = "day-first"
+    month_first = "month-first"
+
+
+class LabelKindName(StrEnum):
+    class_ = "class"
+    number = "number"
+    multi = "multi"
+
+
+Name = str | None
+Names = list[str] | None
+
+
 def _column(help: str) -> Any:
     return Option(metavar="COLUMN", help=help, rich_help_panel="Columns, by name or number from 1")
+
+
+def _graph(flag: str, help: str) -> Any:
+    return Option(flag, help=help)
 
 
 def _reading(help: str, **more: Any) -> Any:
@@ -36,62 +54,64 @@ def _reading(help: str, **more: Any) -> Any:
 
 def command(
     name: Annotated[str, Argument(help="What --dataset will call it.")],
-    edges: Annotated[Path, Option(help="A row for each edge: CSV, TSV, text, gzip or Parquet.")],
+    edges: Annotated[Path, Option(help="A table with a row for each edge, or a graph file.")],
     nodes: Annotated[Path | None, Option(help="A row for each node: id, features, label.")] = None,
-    features: Annotated[Path | None, Option(help="An npy or npz matrix, a row per node.")] = None,
-    label: Annotated[str | None, _column("The class to predict. Blank: predict this one.")] = None,
-    split: Annotated[str | None, _column("Holds train, val or test.")] = None,
-    id: Annotated[str | None, _column("Node ids. Default: 'id', else the first.")] = None,
-    source: Annotated[str | None, _column("Default: 'source', else the first.")] = None,
-    target: Annotated[str | None, _column("Default: 'target', else the second.")] = None,
-    categorical: Annotated[list[str] | None, _column("Read it as categories. Repeatable.")] = None,
-    ignore: Annotated[list[str] | None, _column("Make no feature of it. Repeatable.")] = None,
+    features: Annotated[Path | None, Option(help="A matrix with a row for each node.")] = None,
+    label: Annotated[Name, _column("What to predict. An empty cell: predict this one.")] = None,
+    label_kind: Annotated[
+        LabelKindName | None, Option(help="What the label is.", show_default="by content")
+    ] = None,
+    unlabelled: Annotated[
+        Names, Option(metavar="VALUE", help="A label that means: predict this one. Repeatable.")
+    ] = None,
+    split: Annotated[Name, _column("Holds train, val or test.")] = None,
+    group: Annotated[Name, _column("Nodes of one group stay in one part of a split.")] = None,
+    node_time: Annotated[Name, _column("Train on older nodes, test on newer.")] = None,
+    id: Annotated[Name, _column("Node ids, or 'rows'. Default: 'id', else the first.")] = None,
+    source: Annotated[Name, _column("Where an edge starts. Default: by name or content.")] = None,
+    target: Annotated[Name, _column("Where an edge ends. Default: by name or content.")] = None,
+    weight: Annotated[Name, _column("An edge's strength. Default: by name.")] = None,
+    edge_type: Annotated[Name, _column("An edge's kind. Default: by name.")] = None,
+    time: Annotated[Name, _column("When an edge arose. Default: by name.")] = None,
+    keep: Annotated[Names, _column("Use only these node columns. Repeatable.")] = None,
+    ignore: Annotated[Names, _column("Make no feature of it. Repeatable.")] = None,
+    categorical: Annotated[Names, _column("Read it as categories. Repeatable.")] = None,
+    text: Annotated[Names, _column("Read it as free text. Repeatable.")] = None,
+    text_model: Annotated[
+        Name, Option(metavar="NAME", help="Also encode free text with this pretrained model.")
+    ] = None,
     undirected: options.Undirected = False,
+    directed: Annotated[
+        bool, _graph("--directed", "Keep direction although every edge has its reverse.")
+    ] = False,
+    bipartite: Annotated[
+        bool, _graph("--bipartite", "Sources and targets are two sets, even where ids coincide.")
+    ] = False,
+    as_is: Annotated[
+        bool, _graph("--as-is", "Go on although the result looks like a misread.")
+    ] = False,
     edges_header: Annotated[bool | None, _reading("Whether the edges have a header.")] = None,
     nodes_header: Annotated[bool | None, _reading("Whether the nodes have a header.")] = None,
     edges_skip: Annotated[int | None, _reading("Lines above the edge table.", min=0)] = None,
     nodes_skip: Annotated[int | None, _reading("Lines above the node table.", min=0)] = None,
     separator: Annotated[Separator | None, _reading("Between fields.")] = None,
     decimal: Annotated[Decimal | None, _reading("The decimal mark.")] = None,
-    encoding: Annotated[str, _reading("Such as cp1252 or utf-16.")] = "utf-8",
+    dates: Annotated[DateOrder | None, _reading("What 01/02/2024 means.")] = None,
+    encoding: Annotated[str, _reading("Of text without a byte order mark: cp1252, …")] = "utf-8",
     comments: Annotated[bool, _reading("Whether # starts a comment line.")] = True,
     force: Annotated[bool, Option("--force", help="Replace a dataset of this name.")] = False,
     json: options.Json = False,
     data_dir: options.DataDir = None,
 ) -> None:
-    """Make a dataset of your own edge and node tables."""
+    """Make a dataset of your own tables or graph file."""
+    given = dict(locals())
     from dhgnn_cli.data.storage import check_name, save_graph
-    from dhgnn_cli.data.tables.build import Request, import_tables
-    from dhgnn_cli.data.tables.layout import SEPARATORS, Format
-    from dhgnn_cli.data.tables.numbers import MARKS
+    from dhgnn_cli.data.tables.build import import_tables
+    from dhgnn_cli.data.tables.options import ImportOptions
 
     name = check_name(name, data_dir, force)
-    try:
-        "".encode(encoding)
-    except LookupError as error:
-        raise UserError(f"--encoding: '{encoding}' is unknown.", "Try cp1252 or utf-16.") from error
-    shared = Format(
-        separator=SEPARATORS[separator] if separator else None,
-        decimal=MARKS[decimal] if decimal else None,
-        encoding=encoding,
-        comments=comments,
-    )
-    request = Request(
-        edges=edges,
-        nodes=nodes,
-        features=features,
-        source=source,
-        target=target,
-        id=id,
-        label=label,
-        split=split,
-        categorical=tuple(categorical or ()),
-        ignore=tuple(ignore or ()),
-        undirected=undirected,
-        edges_format=replace(shared, header=edges_header, skip=edges_skip),
-        nodes_format=replace(shared, header=nodes_header, skip=nodes_skip),
-    )
-    graph, summary = import_tables(name, request)
+    chosen = ImportOptions(**{field.name: given[field.name] for field in fields(ImportOptions)})
+    graph, summary = import_tables(name, chosen)
     save_graph(graph, data_dir, force=force)
     if json:
         render.as_json(summary)
@@ -116,11 +136,12 @@ def _show(summary: dict[str, Any]) -> None:
     counts = {
         "Nodes": summary["nodes"],
         "Directed edges" if summary["directed"] else "Undirected edges": summary["edges"],
+        **dict(zip(("Source nodes", "Target nodes"), summary["sides"] or (), strict=False)),
         "Features": summary["features"],
         "Classes": summary["classes"],
         "Unlabelled nodes": summary["unlabelled"],
         **{f"Nodes in {part}": size for part, size in (summary["split"] or {}).items()},
-        "Duplicate edges dropped": summary["duplicate_edges"],
+        "Repeated edges": summary["duplicate_edges"],
         "Self-loops kept": summary["self_loops"],
         "Nodes without edges": summary["isolated_nodes"],
         "Ids missing from the node table": summary["missing_ids"],
@@ -130,7 +151,7 @@ def _show(summary: dict[str, Any]) -> None:
         render.say(f"Missing ids, such as {examples}, became nodes with empty cells.")
     for note in summary["notes"]:
         render.say(note)
-    task = "" if sizes else " --task link"
+    task = "" if summary["label"] else " --task link"
     render.note(f"Next: dhgnn train --dataset {summary['dataset']}{task}")
 
 

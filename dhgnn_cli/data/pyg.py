@@ -7,8 +7,8 @@ import scipy.sparse as sp
 
 from dhgnn_cli.data.features import compact_features
 from dhgnn_cli.data.graph import UNLABELLED, Graph, adjacency_from_edges
+from dhgnn_cli.data.tables.labels import headline_metric
 from dhgnn_cli.data.tables.limits import check_limit
-from dhgnn_cli.data.tables.nodes import headline_metric
 from dhgnn_cli.errors import UserError
 
 if TYPE_CHECKING:

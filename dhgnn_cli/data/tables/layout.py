@@ -3,49 +3,18 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from dhgnn_cli.data.tables.limits import LIMITS
-from dhgnn_cli.data.tables.numbers import MISSING, looks_numeric
+from dhgnn_cli.data.tables.source import MISSING, SEPARATORS, TableSource, looks_numeric
 from dhgnn_cli.errors import UserError
 
-# In order of preference: decimal commas occur among tabs and semicolons, but not the reverse.
-SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 MAX_TITLE_ROWS = 30
 
 
 @dataclass(frozen=True)
-class Format:
-    """What the user said about a file. None means: work it out."""
-
-    header: bool | None = None
-    skip: int | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str = "utf-8"
-    comments: bool = True
-
-
-@dataclass(frozen=True)
-class Source:
-    path: Path
-    kind: str
-    """`edges`, `nodes` or `pairs`."""
-    format: Format
-    is_header: Callable[[list[str]], bool]
-    """Whether a row of lower-case cells holds column names that this kind of table uses."""
-
-    def hint(self, flags: str) -> str:
-        """A file of pairs has no flags of its own, so it has to be saved more plainly."""
-        if self.kind == "pairs":
-            return "Save it as UTF-8 CSV whose first line is 'source,target'."
-        return f"Pass {flags.replace('KIND', self.kind)}."
-
-
-@dataclass(frozen=True)
-class Row:
+class TextRow:
     line: int
     cells: list[str]
 
@@ -62,7 +31,7 @@ class Row:
 @dataclass(frozen=True)
 class Layout:
     separator: str
-    first: Row
+    first: TextRow
     """The header, or the first row of data."""
     fields: int
     header: bool | None
@@ -70,7 +39,7 @@ class Layout:
     titles: int
 
 
-def parse_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def parse_rows(lines: Iterable[str], separator: str) -> Iterator[TextRow]:
     """Every row but empty lines, with the line that it starts on."""
     csv.field_size_limit(LIMITS["bytes"] // 4)
     if separator == " ":
@@ -79,20 +48,20 @@ def parse_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
     line = 1
     for cells in reader:
         if cells:
-            yield Row(line, [cell.strip() for cell in cells])
+            yield TextRow(line, [cell.strip() for cell in cells])
         line = reader.line_num + 1
 
 
-def find_layout(source: Source, head: list[str]) -> Layout:
-    skip = source.format.skip or 0
+def find_layout(source: TableSource, head: list[str]) -> Layout:
+    skip = source.dialect.skip or 0
     lines = ["\n" if index < skip else line for index, line in enumerate(head)]
     comments = {
         index: line.strip().lstrip("#% ")
         for index, line in enumerate(lines)
-        if source.format.comments and re.match(r" *(#|%[ %])", line)
+        if source.dialect.comments and re.match(r" *(#|%[ %])", line)
     }
     plain = ["\n" if index in comments else line for index, line in enumerate(lines)]
-    separator = source.format.separator or _find_separator(source, plain, lines)
+    separator = source.dialect.separator or _find_separator(source, plain, lines)
     if separator not in " \t":
         # In a CSV file '#python' is a value, not a comment.
         for index in list(comments):
@@ -101,7 +70,7 @@ def find_layout(source: Source, head: list[str]) -> Layout:
     rows = _filled_rows(plain, separator)
     if not rows:
         raise UserError(
-            f"{source.path} has no rows.",
+            f"{source.name} has no rows.",
             source.hint("--no-comments if its ids start with #") if comments else "",
         )
     named = _first_named(source, rows[:MAX_TITLE_ROWS])
@@ -109,7 +78,7 @@ def find_layout(source: Source, head: list[str]) -> Layout:
         # NumPy and SNAP write the header as the last comment above the data.
         above = [index for index in comments if index < rows[0].line][-1:]
         remarks = [
-            Row(index + 1, row.cells)
+            TextRow(index + 1, row.cells)
             for index in above
             for row in _filled_rows([comments[index]], separator)
             if len(row.cells) == len(rows[0].cells)
@@ -120,26 +89,26 @@ def find_layout(source: Source, head: list[str]) -> Layout:
     return _place_header(source, separator, rows, named)
 
 
-def _first_named(source: Source, rows: list[Row]) -> int | None:
-    if source.format.header is False:
+def _first_named(source: TableSource, rows: list[TextRow]) -> int | None:
+    if source.dialect.header is False:
         return None
-    if source.format.skip is not None:
+    if source.dialect.skip is not None:
         rows = rows[:1]
     names = ([cell.casefold() for cell in row.cells] for row in rows)
     return next((index for index, cells in enumerate(names) if source.is_header(cells)), None)
 
 
-def _filled_rows(lines: list[str], separator: str) -> list[Row]:
+def _filled_rows(lines: list[str], separator: str) -> list[TextRow]:
     return [row for row in parse_rows(lines, separator) if row.filled]
 
 
-def _usual_width(rows: list[Row]) -> tuple[int, int]:
+def _usual_width(rows: list[TextRow]) -> tuple[int, int]:
     """The commonest number of fields, the larger if tied, and how many rows have it."""
     widths = Counter(len(row.cells) for row in rows)
     return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
 
 
-def _find_separator(source: Source, plain: list[str], lines: list[str]) -> str:
+def _find_separator(source: TableSource, plain: list[str], lines: list[str]) -> str:
     if not any(line.strip() for line in plain):
         plain = lines
     parsed = {mark: _filled_rows(plain, mark) for mark in SEPARATORS.values()}
@@ -168,13 +137,13 @@ def _find_separator(source: Source, plain: list[str], lines: list[str]) -> str:
         rivals.append(" ")
     if rivals:
         raise UserError(
-            f"{source.path}: the fields could be separated by '{best}' or by '{rivals[0]}'.",
+            f"{source.name}: the fields could be separated by '{best}' or by '{rivals[0]}'.",
             source.hint("--separator"),
         )
     return best
 
 
-def _heads_numbers(rows: list[Row]) -> bool | None:
+def _heads_numbers(rows: list[TextRow]) -> bool | None:
     """Whether the first row has names above columns of numbers; None without such columns."""
     named = []
     for index, top in enumerate(rows[0].cells):
@@ -185,7 +154,9 @@ def _heads_numbers(rows: list[Row]) -> bool | None:
     return all(named) if named else None
 
 
-def _place_header(source: Source, separator: str, rows: list[Row], named: int | None) -> Layout:
+def _place_header(
+    source: TableSource, separator: str, rows: list[TextRow], named: int | None
+) -> Layout:
     width, _ = _usual_width(rows)
     tabular = [
         len(row.cells) >= width >= row.reach and row.filled >= min(2, width)
@@ -194,16 +165,16 @@ def _place_header(source: Source, separator: str, rows: list[Row], named: int | 
     after_gap = [
         index for index in range(1, len(tabular)) if rows[index].line > rows[index - 1].line + 1
     ]
-    header = source.format.header
+    header = source.dialect.header
     if named is not None:
         start, header = named, True
         if start and tabular[start - 1] and start not in after_gap:
             raise UserError(
-                f"{source.path}, line {rows[start].line}, looks like the header, "
+                f"{source.name}, line {rows[start].line}, looks like the header, "
                 "but the line above it looks like data or a second header.",
                 source.hint(f"--KIND-skip {rows[start].line - 1}, or --no-KIND-header"),
             )
-    elif source.format.skip is not None or header is False:
+    elif source.dialect.skip is not None or header is False:
         start = 0
     else:
         start = tabular.index(True) if any(tabular) else 0
@@ -227,5 +198,5 @@ def _place_header(source: Source, separator: str, rows: list[Row], named: int | 
     )
 
 
-def _has_numbers(row: Row) -> bool:
+def _has_numbers(row: TextRow) -> bool:
     return any(map(looks_numeric, row.cells))

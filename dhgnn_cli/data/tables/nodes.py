@@ -1,36 +1,25 @@
-"""The ids, classes and split in a node table."""
+"""The node table: its ids, and what its other columns give a graph."""
 
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from dhgnn_cli.data.graph import UNLABELLED
-from dhgnn_cli.data.tables.layout import Format, Source
-from dhgnn_cli.data.tables.limits import check_limit
-from dhgnn_cli.data.tables.numbers import read_numbers
-from dhgnn_cli.data.tables.table import Table, Workspace, plain_name, read_table
+from dhgnn_cli.data.tables.labels import read_labels
+from dhgnn_cli.data.tables.options import NODE_ROLES, ImportOptions, flag
+from dhgnn_cli.data.tables.parts import find_masks, read_groups, read_masks, read_split, read_times
+from dhgnn_cli.data.tables.reading import name_of, read_table
+from dhgnn_cli.data.tables.roles import Roles
+from dhgnn_cli.data.tables.source import TableSource, plain_name
+from dhgnn_cli.data.tables.table import Workspace
 from dhgnn_cli.errors import UserError
 
 ID_NAMES = ("id", "nodeid", "node", "vertexid", "vertex")
-PARTS = (
-    ("train", "training"),
-    ("val", "valid", "validation", "dev"),
-    ("test", "testing"),
-)
-# More distinct whole numbers than this are a quantity, such as an age or a count.
-MAX_NUMBERED_CLASSES = 100
-MIN_DISTINCT_TO_DOUBT = 20
-MIN_BALANCED_SHARE = 1 / 3
 
 
-def read_nodes(
-    space: Workspace, path: Path, format: Format, id_column: str | None, others: list[str]
-) -> tuple[Table, int]:
-    """The table and its id column. `others` are further names that the user gave."""
+def read_nodes(space: Workspace, options: ImportOptions) -> Roles:
+    path, id_column = name_of(options.nodes, "nodes"), options.id
+    others = [name for key in NODE_ROLES[1:] if (name := getattr(options, key))]
     given = {name.strip().casefold() for name in [id_column, *others] if name}
     given = {name for name in given if not name.isdecimal()}
 
@@ -39,7 +28,9 @@ def read_nodes(
             return given <= set(cells) and (len(cells) > 1 or not others)
         return not set(ID_NAMES).isdisjoint(map(plain_name, cells))
 
-    table = read_table(space, Source(path, "nodes", format, is_header))
+    table = read_table(
+        space, options.nodes, TableSource(path, "nodes", options.dialect("nodes"), is_header)
+    )
     column = table.find(id_column, "--id") if id_column else table.named(ID_NAMES)
     if column is None:
         column = 0
@@ -54,75 +45,43 @@ def read_nodes(
         problem = f"the id VALUE is a duplicate of {table.place(first)}"
         hint = "Give each node one row, or name the column of ids with --id."
         table.refuse(column, f"c{column} = ? AND rowid > ?", problem, hint, node, first)
-    return table, column
+    roles = Roles(table, {column: "id"})
+    for key in NODE_ROLES[1:]:
+        if name := getattr(options, key):
+            roles.assign(table.find(name, flag(key)), key.replace("_", " "))
+    return roles
 
 
-def read_labels(table: Table, column: int, *, trusted: bool) -> tuple[tuple[str, ...], np.ndarray]:
-    """Class names and each row's class. A `trusted` column is classes whatever it looks like."""
-    name = table.names[column]
-    what = f"{table.source.path}, column '{name}',"
-    insist = f"Group the values into classes, or pass --categorical '{name}' if they are classes."
-    classes, labels = table.categories(column)
-    numbers = None if trusted else read_numbers(table, column, strict=False)
-    if numbers is not None:
-        known = ~np.isnan(numbers)
-        values, first, labels[known] = np.unique(
-            numbers[known], return_index=True, return_inverse=True
-        )
-        labels[~known] = UNLABELLED
-        classes = table.array(f"coalesce(c{column}, '')")[known][first].tolist()
-        fractions = numbers[known][numbers[known] % 1 != 0]
-        if len(fractions) or len(values) > MAX_NUMBERED_CLASSES:
-            example = classes[np.searchsorted(values, fractions[0]) if len(fractions) else -1]
-            problem = f"the label looks continuous: VALUE is one of {len(values):,} numbers"
-            table.refuse(column, f"c{column} = ?", problem, insist, example)
-    labelled = np.count_nonzero(labels != UNLABELLED)
-    if not trusted and len(classes) > max(MIN_DISTINCT_TO_DOUBT, labelled / 2):
-        raise UserError(
-            f"{what} looks continuous or like an id: {len(classes):,} values in {labelled:,} rows.",
-            insist,
-        )
-    check_limit(what, len(classes), "classes")
-    if len(classes) < 2:
-        raise UserError(
-            f"{what} needs at least two classes, and has {len(classes)}.",
-            "Without --label, links can still be predicted.",
-        )
-    return tuple(classes), labels
+def read_targets(roles: Roles | None, options: ImportOptions, nodes: int) -> dict[str, Any]:
+    """The fields of `Graph` that say what is predicted, and how the nodes are split."""
+    if roles is None or (column := roles.column_for("label")) is None:
+        return {"labels": np.full(nodes, UNLABELLED, np.int64), "class_names": ()}
+    table = roles.table
+    labels = read_labels(table, column, options, trusted=roles.declared.get(column) == "category")
+    fields: dict[str, Any] = {
+        "labels": labels.of(nodes),
+        "class_names": labels.classes,
+        "label_kind": labels.kind,
+        "label_name": table.names[column],
+        "metric": labels.metric,
+    }
+    masks, split = {c: part for c, part in find_masks(table).items() if c in roles.free}, None
+    if (column := roles.column_for("split")) is not None:
+        split = read_split(table, column, labels.known)
+    elif (column := roles.column_for("group")) is not None:
+        fields["groups"] = read_groups(table, column, labels.known, nodes)
+    elif (column := roles.column_for("node time")) is not None:
+        fields["node_time"] = read_times(table, column, labels.known, nodes)
+    elif masks:
+        split = read_masks(table, masks, labels.known)
+        roles.special |= dict.fromkeys(masks, "split")
+    if split is not None:
+        fields["masks"] = np.pad(split, ((0, 0), (0, nodes - split.shape[1])))[None]
+    return fields
 
 
-def lookalikes(names: Sequence[str]) -> list[str]:
-    """Names that differ only in case, width or a final stop, and so may be one mistyped."""
-    folded = (unicodedata.normalize("NFKC", name).casefold() for name in names)
-    keys = [re.sub(r"(?<=\w{3})\.$", "", name) for name in folded]
-    times = Counter(keys)
-    return [name for name, key in zip(names, keys, strict=True) if times[key] > 1]
-
-
-def read_split(table: Table, column: int, labels: np.ndarray) -> np.ndarray:
-    """bool (3, rows). A row without a label is in no part."""
-    words = [word for part in PARTS for word in part]
-    table.refuse(
-        column,
-        f"NOT list_contains(?, lower(c{column}))",
-        "VALUE is not a part of a split",
-        "Use train, val or test, or leave the cell empty.",
-        words,
-    )
-    values, codes = table.categories(column)
-    masks = np.array([[value.lower() in part for value in [*values, ""]] for part in PARTS])
-    masks = masks[:, codes] & (labels != UNLABELLED)
-    for part, mask in zip(PARTS, masks, strict=True):
-        if not mask.any():
-            raise UserError(
-                f"{table.source.path}, column '{table.names[column]}', "
-                f"marks no labelled node as '{part[0]}'.",
-                "Each of train, val and test needs some. Without --split they are drawn at random.",
-            )
-    return masks
-
-
-def headline_metric(labels: np.ndarray, classes: int) -> str:
-    """With two unbalanced classes, accuracy rewards always naming the larger."""
-    sizes = np.bincount(labels[labels != UNLABELLED])
-    return "auc" if classes == 2 and sizes.min() < MIN_BALANCED_SHARE * sizes.sum() else "accuracy"
+def read_node_columns(roles: Roles) -> None:
+    for column in find_masks(roles.table):
+        if column in roles.free and column not in roles.declared:
+            roles.ignored[column] = "a mask of a split that is not used"
+    roles.read(roles.free)

@@ -1,45 +1,52 @@
 """Which columns hold numbers, and whether they are written 1,234.5 or 1.234,5."""
 
-from __future__ import annotations
-
 import re
+from collections import Counter
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from dhgnn_cli.data.tables.table import Table
+from dhgnn_cli.data.tables.source import CURRENCIES, GROUPING, INFINITE, NUMERIC
+from dhgnn_cli.data.tables.table import CellTable, present
 
-# These are gaps only among numbers: among words, 'NA' is a word.
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", ".", "\\n")
-MISSING_SQL = ", ".join(f"'{word}'" for word in MISSING)
-GROUPING = " \u00a0\u202f'’"
-INFINITE = r"(?i:[-+−]?(inf|infinity|∞))"
-# A number in any dress, such as $5, 5 % or (5).
-NUMERIC = rf"[-+−(<>~'$€£¥ ]*[.,]?\d[\d.,{GROUPING}]*([eE][-+]?\d+)?[%)$€£¥ ]*-?|{INFINITE}"
 COLUMNS_PER_QUERY = 100
-MARKS = {"point": ".", "comma": ","}
-
-
-def looks_numeric(cell: str) -> bool:
-    return re.fullmatch(NUMERIC, cell) is not None
+CURRENCY = rf"(?:[A-Z]{{0,2}}[{CURRENCIES}]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
+SUFFIX = rf"(?:{CURRENCY}|[%‰]|[A-Za-z°µ][A-Za-z/²³]{{0,9}})"
+# Groups: a sign or bracket, a unit, the number, a unit, a closing bracket or a late minus.
+DRESSED = (
+    rf"^([-+−(]?) ?({CURRENCY}?)[{GROUPING}]?"
+    rf"([-+−]?[.,]?\d(?:[\d.,{GROUPING}]*[\d.])?(?:[eE][-+]?\d+)?)[{GROUPING}]?({SUFFIX}?)([-)]?)$"
+)
+MEASURES = (
+    rf"{CURRENCY}|(?i:%|[km]?g|lbs?|oz|[kcm]?m|mi|ft|m?s|sec|min|h|hrs?|m?l|[kmgt]i?b|k|bn|°[cf]"
+    r"|(second|minute|hour|day|week|month|year)s?)"
+)
+IP_ADDRESS = r"((25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(25[0-5]|2[0-4]\d|1?\d?\d)"
+# Fewer odd cells than this are slips in a column of numbers, not a way of writing codes.
+MAX_SLIP_SHARE = 0.05
 
 
 def _pattern(mark: str) -> str:
     groups = GROUPING + ("," if mark == "." else ".")
-    whole = rf"(\d+|[1-9]\d{{0,2}}([{groups}]\d{{3}})+)"
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{groups}]\d{{3}})+|[1-9]\d?([{groups}]\d\d)+[{groups}]\d{{3}})"
     return rf"[-+−]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
 
 
-def read_plain_numbers(table: Table, columns: list[int]) -> dict[int, np.ndarray]:
+def _stated_mark(table: CellTable) -> str | None:
+    return table.source.dialect.decimal if table.layout else None
+
+
+def _semicolons(table: CellTable) -> bool:
+    return table.layout is not None and table.layout.separator == ";"
+
+
+def read_plain_numbers(table: CellTable, columns: list[int]) -> dict[int, np.ndarray]:
     """Those of `columns` that hold only numbers such as -12.5, which need no closer look.
 
     Many columns share a query, because on a wide table each query is slow to plan.
     """
-    semicolons = table.layout is not None and table.layout.separator == ";"
-    stated = table.source.format.decimal if table.layout else "."
-    mark = stated or ("," if semicolons else ".")
+    stated = _stated_mark(table)
+    mark = stated or ("," if _semicolons(table) else ".")
     plain = rf"-?(0|[1-9]\d{{0,30}})([{mark}]\d+)?([eE][-+]?\d\d?)?"
     test = f"bool_and(regexp_full_match(CELL, '{plain}'))"
     if mark == "," and not stated:
@@ -61,45 +68,45 @@ def read_plain_numbers(table: Table, columns: list[int]) -> dict[int, np.ndarray
     return found
 
 
-def read_numbers(table: Table, column: int, *, strict: bool = True) -> np.ndarray | None:
-    """float64 with NaN for gaps, or None for text.
+def read_numbers(table: CellTable, column: int, otherwise: str) -> np.ndarray | None:
+    """float64 with NaN for gaps, or None for text and codes.
 
-    A column of mostly numbers with a stray word is an error if `strict`, and text otherwise.
+    A stray word among numbers is an error, whose hint ends with `otherwise`.
     """
-    cell = f"c{column}"
-    present = f"lower({cell}) NOT IN ({MISSING_SQL})"
-    matches = f"regexp_full_match({cell}, ?)"
-    ((filled, numeric, codes, points, commas),) = table.rows(
-        f"count(*), count_if({matches}), count_if({matches}), "
-        f"count_if(contains({cell}, '.')), count_if(contains({cell}, ','))",
-        f"WHERE {present}",
-        NUMERIC,
-        r"0\d+",
-    )
-    # A leading zero marks a code, such as a postcode, that has no size.
-    if not filled or 2 * numeric <= filled or (codes and not points and not commas):
+    sample = table.sample(column)
+    parts = [found.groups() for cell in sample if (found := re.match(DRESSED, cell))]
+    units = Counter(before + after for _, before, _, after, _ in parts if before or after)
+    numeric = sum(re.fullmatch(NUMERIC, cell) is not None for cell in sample)
+    measured = len(units) == 1 or all(re.fullmatch(MEASURES, unit) for unit in units)
+    if 2 * max(numeric, len(parts) * measured) <= len(sample) or _are_codes(table, column):
         return None
 
-    stated = table.source.format.decimal if table.layout else "."
+    cell, filled = f"c{column}", present(column)
+    hint = f"Correct it, or {otherwise}."
+    if units and measured and (2 * units.total() > len(parts) or len(units) == 1):
+        cell = _undressed(table, column, units, 2 * units.total() > len(parts), hint)
+    elif any(opening == "(" or closing for opening, *_, closing in parts):
+        cell = _undressed(table, column, Counter([""]), True, hint)
+    matches = f"regexp_full_match({cell}, ?)"
+    ((count, points, commas),) = table.rows(
+        f"count(*), count_if(contains({cell}, '.')), count_if(contains({cell}, ','))",
+        f"WHERE {filled}",
+    )
+    stated = _stated_mark(table)
     marks = [stated] if stated else [".", ","] if points or commas else ["."]
-    fits = {mark: table.count(f"{present} AND {matches}", _pattern(mark)) for mark in marks}
+    fits = {mark: table.count(f"{filled} AND {matches}", _pattern(mark)) for mark in marks}
     mark = max(marks, key=fits.__getitem__)
-    otherwise = f"pass --categorical or --ignore with '{table.names[column]}'"
-    if fits[mark] < filled:
-        if not strict and numeric < filled:
-            return None
+    if fits[mark] < count:
         table.refuse(column, matches, "VALUE is infinite", "Correct it or empty it.", INFINITE)
         problem = "VALUE is not a plain number, in a column of numbers"
-        where = f"{present} AND NOT {matches}"
-        table.refuse(column, where, problem, f"Correct it, or {otherwise}.", _pattern(mark))
-    semicolons = table.layout is not None and table.layout.separator == ";"
-    if list(fits.values()) == [filled, filled] and (commas or semicolons):
+        table.refuse(column, f"{filled} AND NOT {matches}", problem, hint, _pattern(mark))
+    if list(fits.values()) == [count, count] and (commas or _semicolons(table)):
         problem = "VALUE could have a decimal mark or a thousands separator"
         hint = "Pass --decimal point or --decimal comma."
-        table.refuse(column, f"{present} AND {matches}", problem, hint, r".*[.,].*")
+        table.refuse(column, f"{filled} AND {matches}", problem, hint, r".*[.,].*")
 
     digits = f"regexp_replace(replace({cell}, '−', '-'), '[^-+0-9eE{mark}]', '', 'g')"
-    number = f"CASE WHEN {present} THEN TRY_CAST(replace({digits}, ',', '.') AS DOUBLE) END"
+    number = f"CASE WHEN {filled} THEN TRY_CAST(replace({digits}, ',', '.') AS DOUBLE) END"
     values = table.array(f"coalesce({number}, 'nan'::DOUBLE)")
     # The squares of larger values, which the spread needs, would be infinite.
     if np.nanmax(np.abs(values)) > 1e150:
@@ -107,3 +114,46 @@ def read_numbers(table: Table, column: int, *, strict: bool = True) -> np.ndarra
             column, f"abs({number}) > 1e150", "VALUE is infinite or too large", "Correct it."
         )
     return values
+
+
+def _are_codes(table: CellTable, column: int) -> bool:
+    """Postcodes, versions and IP addresses are written in digits, but have no size."""
+    matches = f"regexp_full_match(c{column}, ?)"
+    ((count, digits, padded, addresses, versions, shortest, longest),) = table.rows(
+        f"count(*), count_if({matches}), count_if({matches}), count_if({matches}), "
+        f"count_if({matches} AND NOT {matches}), min(length(c{column})), max(length(c{column}))",
+        f"WHERE {present(column)}",
+        r"[^.,]+",
+        r"0\d[\d ]*",
+        IP_ADDRESS,
+        r"\d+(\.\d+){2,}",
+        _pattern(","),
+    )
+    slips = max(1, MAX_SLIP_SHARE * count)
+    if padded and digits == count:
+        return bool(padded > slips or shortest == longest > 2)
+    return bool(2 * addresses > count or versions > slips or 2 * versions > count)
+
+
+def _undressed(table: CellTable, column: int, units: Counter[str], usual: bool, hint: str) -> str:
+    """SQL for a cell without the column's unit, in which (5) and 5- are -5."""
+    cell, (unit, _) = f"c{column}", units.most_common(1)[0]
+    money = re.fullmatch(CURRENCY, unit) is not None
+    if not usual and not money:
+        return cell
+
+    def part(groups: str) -> str:
+        pattern = DRESSED.replace("'", "''")
+        return f"regexp_replace({cell}, '{pattern}', '{groups}')"
+
+    dressed = f"{present(column)} AND {part('')} = ''"
+    # A sum of money may lack its sign; 5 among percentages could be 5% or 500%.
+    bare = "true" if money else f"regexp_full_match({cell}, '[0.,]+')"
+    its = "rtrim(" + part(r"\2\4") + ", 's')"
+    other = f"{dressed} AND {its} != rtrim(?, 's') AND NOT ({its} = '' AND {bare})"
+    table.refuse(column, other, f"VALUE lacks the unit of the others, '{unit}'", hint, unit)
+    signs, number = part(r"\1\5"), part(r"\3")
+    return (
+        f"CASE WHEN {signs} IN ('()', '-', '−') THEN '-' || {number} "
+        f"WHEN {signs} IN ('', '+') THEN {number} ELSE {cell} END"
+    )

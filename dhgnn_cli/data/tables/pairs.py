@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from dhgnn_cli.data.graph import Graph
-from dhgnn_cli.data.tables.edges import SOURCES, read_edges
-from dhgnn_cli.data.tables.layout import Format
+from dhgnn_cli.data.tables.ends import SOURCES, read_edges
+from dhgnn_cli.data.tables.source import Dialect
 from dhgnn_cli.data.tables.table import workspace
 
 
@@ -17,7 +17,7 @@ def read_pairs(path: Path, graph: Graph) -> np.ndarray:
     ids = map(str, range(graph.nodes)) if graph.ids is None else graph.ids.tolist()
     position = {node: index for index, node in enumerate(ids)}
     with workspace() as space:
-        pairs = read_edges(space, Path(path), "pairs", Format(), is_id=position.__contains__)
+        pairs = read_edges(space, Path(path), "pairs", Dialect(), is_id=position.__contains__)
         table, columns = pairs.table, (pairs.source, pairs.target)
         if table.layout and table.header and table.named(SOURCES) is None:
             logging.getLogger(__name__).info(f"{path}: took {table.names[:2]} for the header.")

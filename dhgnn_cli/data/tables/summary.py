@@ -1,133 +1,154 @@
 """What `import` understood, as plain JSON, so that a misread shows at once."""
 
-from dataclasses import dataclass, field
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dhgnn_cli.data.graph import UNLABELLED, Graph
-from dhgnn_cli.data.tables.edges import EdgeTable
-from dhgnn_cli.data.tables.layout import SEPARATORS
-from dhgnn_cli.data.tables.nodes import lookalikes
-from dhgnn_cli.data.tables.numbers import MISSING
-from dhgnn_cli.data.tables.table import Table
+from dhgnn_cli.data.columns import Column
+from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.data.tables.options import ImportOptions
+from dhgnn_cli.data.tables.roles import Roles
+from dhgnn_cli.data.tables.source import MISSING
+from dhgnn_cli.data.tables.table import CellTable
 
 EXAMPLES = 5
 
 
-@dataclass
-class Roles:
-    """Of the node table's columns, by index."""
-
-    id: int | None = None
-    label: int | None = None
-    split: int | None = None
-    categorical: set[int] = field(default_factory=set)
-    ignored: dict[int, str] = field(default_factory=dict)
-    """Each with its reason."""
-
-    @property
-    def special(self) -> list[int]:
-        return [column for column in (self.id, self.label, self.split) if column is not None]
-
-
 def summarise(
     graph: Graph,
-    edges: EdgeTable,
-    edge_rows: int,
-    nodes: Table | None,
-    roles: Roles,
+    options: ImportOptions,
+    tables: list[Roles],
     unlisted: np.ndarray,
+    notes: list[str],
 ) -> dict[str, Any]:
-    adjacency, labels = graph.adjacency, graph.labels
+    adjacency, known = graph.adjacency, graph.labels[graph.labelled]
     linked = np.diff(adjacency.indptr) > 0
     linked[adjacency.indices] = True
-    sizes = np.bincount(labels[labels != UNLABELLED], minlength=len(graph.class_names))
+    sizes = []
+    if graph.class_names:
+        count = len(graph.class_names)
+        sizes = (known.sum(0) if known.ndim == 2 else np.bincount(known, minlength=count)).tolist()
     split = None
     if graph.masks is not None:
         split = dict(zip(("train", "val", "test"), graph.masks[0].sum(1).tolist(), strict=True))
-    columns = _columns(graph, edges, nodes, roles)
+    files = {roles.table.source.kind: _file(roles.table) for roles in tables if roles.table.path}
+    if isinstance(options.features, Path):
+        files["features"] = _file_entry(options.features, "a matrix")
+    columns = _columns(graph, tables)
     return {
         "dataset": graph.name,
         **graph.statistics(),
-        "structural_features": graph.features.shape[1] == 0,
+        "structural_features": not graph.columns,
+        "label": graph.label_name,
+        "label_kind": graph.label_kind if graph.label_name else None,
         "metric": graph.metric,
-        "class_sizes": dict(zip(graph.class_names, sizes.tolist(), strict=True)),
-        "unlabelled": int(np.count_nonzero(labels == UNLABELLED)),
+        "class_sizes": dict(zip(graph.class_names, sizes, strict=True)),
+        "unlabelled": graph.nodes - len(known),
         "split": split,
-        "duplicate_edges": edge_rows - graph.edges,
+        "sides": None if graph.sides is None else np.bincount(graph.sides).tolist(),
+        "duplicate_edges": graph.edge_table.ends.shape[1] - graph.edges if graph.edge_table else 0,
         "self_loops": int(np.count_nonzero(adjacency.diagonal())),
         "isolated_nodes": int(np.count_nonzero(~linked)),
         "missing_ids": len(unlisted),
         "missing_id_examples": unlisted[:EXAMPLES].tolist(),
-        "files": {table.source.kind: _file(table) for table in (edges.table, nodes) if table},
+        "files": files,
         "columns": columns,
-        "notes": _notes(graph, columns),
+        "notes": notes + _notes(graph, columns),
     }
 
 
-def _file(table: Table) -> dict[str, Any]:
-    layout = table.layout
-    words = {mark: word for word, mark in SEPARATORS.items()}
-    return {
-        "path": str(table.source.path),
-        "format": f"{words[layout.separator]}-separated" if layout else "Parquet",
+def _file_entry(path: Path, format: str) -> dict[str, Any]:
+    about = {"path": str(path.absolute()), "format": format}
+    return about | {"header": False, "first_line": None, "comments": 0}
+
+
+def _file(table: CellTable) -> dict[str, Any]:
+    return _file_entry(table.path or Path(), table.format) | {
         "header": table.header,
-        "first_line": layout.first.line if layout else None,
+        "first_line": table.layout.first.line if table.layout else None,
         "comments": table.comments,
     }
 
 
-def _columns(
-    graph: Graph, edges: EdgeTable, nodes: Table | None, roles: Roles
-) -> list[dict[str, str]]:
-    ends = {edges.source: "source", edges.target: "target"}
-    rows = [
-        ("edges", name, ends.get(index, "ignored"), "" if index in ends else "edges hold no values")
-        for index, name in enumerate(edges.table.names)
-    ]
-    entries = {entry["name"]: entry for entry in (graph.encoding or {})["columns"]}
-    special = {roles.id: "id", roles.label: "label", roles.split: "split"}
-    for index, name in enumerate(nodes.names if nodes else []):
-        if index in special:
-            rows.append(("nodes", name, special[index], ""))
-        elif index in roles.ignored:
-            rows.append(("nodes", name, "ignored", roles.ignored[index]))
-        else:
-            rows.append(("nodes", name, entries[name]["kind"], _describe(entries[name])))
-    rows += [
-        ("features", "all", "matrix", f"{entry['width']:,} features, as given")
-        for entry in entries.values()
-        if entry["kind"] == "matrix"
-    ]
+def _columns(graph: Graph, tables: list[Roles]) -> list[dict[str, str]]:
+    rows = []
+    for roles in tables:
+        for index, name in enumerate(roles.table.names):
+            role, detail = roles.special.get(index, "ignored"), roles.ignored.get(index, "")
+            if column := roles.values.get(index):
+                role, detail = roles.special.get(index, column.kind), _describe(column)
+            rows.append((roles.table.source.kind, name, role, _defined(graph, role) or detail))
+    from_tables = sum(len(r.values) for r in tables if r.table.source.kind == "nodes")
+    for column in (graph.columns or ())[from_tables:]:
+        name = "all" if column.name == "--features" else column.name
+        rows.append(("features", name, column.kind, _describe(column)))
     return [dict(zip(("file", "name", "role", "detail"), row, strict=True)) for row in rows]
 
 
-def _describe(entry: dict[str, Any]) -> str:
-    if entry["kind"] == "category":
-        examples = ", ".join(repr(value[:20]) for value in entry["categories"][:3])
-        return f"{len(entry['categories']):,} values, such as {examples}"
-    gaps = ", with gaps" if entry["gaps"] else ""
-    return f"mean {entry['mean']:.6g}, scale {entry['scale']:.6g}{gaps}"
+def _defined(graph: Graph, role: str) -> str:
+    """What the column that has this role made of the graph."""
+    if role == "group" and graph.groups is not None:
+        return f"{graph.groups.max() + 1:,} groups, each kept in one part of a split"
+    if role == "node time":
+        return "splits train on older nodes and test on newer"
+    if role != "label":
+        return ""
+    known, count = graph.labels[graph.labelled], len(graph.class_names)
+    if graph.label_kind == "number":
+        return f"a number, from {known.min():.6g} to {known.max():.6g}"
+    if graph.label_kind == "multi":
+        return f"several of {count:,} labels, {known.sum() / len(known):.1f} for a node on average"
+    return f"one of {count:,} classes"
+
+
+def _describe(column: Column) -> str:
+    values = column.values
+    if column.kind == "category":
+        examples = ", ".join(repr(value[:20]) for value in column.categories[:3])
+        return f"{len(column.categories):,} values, such as {examples}"
+    if column.kind == "text":
+        return f"free text, {np.strings.str_len(values).mean():,.0f} characters on average"
+    if column.kind == "matrix":
+        return f"{values.shape[1]:,} features, as given"
+    known = values[~np.isnan(values)]
+    gaps = ", with gaps" if len(known) < len(values) else ""
+    if column.kind == "time":
+        first, last = (np.datetime64(int(end // 86400), "D") for end in (known.min(), known.max()))
+        return f"from {first} to {last}{gaps}"
+    return f"from {known.min():.6g} to {known.max():.6g}, mean {known.mean():.6g}{gaps}"
+
+
+def _lookalikes(names: Sequence[str]) -> list[str]:
+    """Names that differ only in case, width or a final stop, and so may be one mistyped."""
+    folded = (unicodedata.normalize("NFKC", name).casefold() for name in names)
+    keys = [re.sub(r"(?<=\w{3})\.$", "", name) for name in folded]
+    times = Counter(keys)
+    return [name for name, key in zip(names, keys, strict=True) if times[key] > 1]
 
 
 def _notes(graph: Graph, columns: list[dict[str, str]]) -> list[str]:
     notes = []
-    if graph.features.shape[1] == 0:
+    if not graph.columns:
         notes.append("No features: training computes structural ones from the edges it may see.")
-    if not graph.class_names:
+    if not graph.label_name:
         notes.append("No labels: use --task link, or import again with --nodes and --label.")
-    if alike := lookalikes(graph.class_names):
+    if alike := _lookalikes(graph.class_names):
         notes.append(f"These are separate classes, though spelled alike: {', '.join(alike)}.")
-    for entry in (graph.encoding or {})["columns"]:
-        if alike := lookalikes(entry.get("categories", ())):
+    for column in (*(graph.columns or ()), *(graph.edge_table.columns if graph.edge_table else ())):
+        if alike := _lookalikes(column.categories):
             examples = ", ".join(map(repr, sorted(alike, key=str.casefold)[:EXAMPLES]))
-            notes.append(f"'{entry['name']}' has separate values spelled alike: {examples}.")
+            notes.append(f"'{column.name}' has separate values spelled alike: {examples}.")
     for name in graph.class_names:
         if name.casefold() in (*MISSING, "-1"):
-            notes.append(f"'{name}' is a class. Only an empty label means 'predict this one'.")
-    for column in columns:
-        name = column["name"].casefold()
-        if name in ("label", "split") and column["role"] in ("number", "category"):
-            notes.append(f"'{column['name']}' is a feature. If it is the {name}, pass --{name}.")
+            notes.append(f"'{name}' is a class. If it means 'predict this one', pass --unlabelled.")
+    for entry in columns:
+        name = entry["name"].casefold()
+        feature = entry["file"] == "nodes" and entry["role"] in ("number", "category")
+        if feature and name in ("label", "split"):
+            notes.append(f"'{entry['name']}' is a feature. If it is the {name}, pass --{name}.")
     return notes

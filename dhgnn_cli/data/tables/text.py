@@ -9,8 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from dhgnn_cli.data.tables.layout import Layout, Source, find_layout
+from dhgnn_cli.data.tables.layout import Layout, find_layout
 from dhgnn_cli.data.tables.limits import LIMITS, check_limit
+from dhgnn_cli.data.tables.source import TableSource
 from dhgnn_cli.errors import UserError
 
 BLOCK = 2**22
@@ -19,48 +20,48 @@ HEAD_LINES = 500
 END_MARK = "\x04end"
 
 
-def stage_text(source: Source, raw: io.BufferedReader, staged: Path) -> tuple[Layout, int]:
+def stage_text(source: TableSource, raw: io.BufferedReader, staged: Path) -> tuple[Layout, int]:
     """Write the rows of the table to `staged`; return its layout and its count of comments."""
-    encoding = source.format.encoding
+    encoding = source.dialect.encoding
     unpacked = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
     try:
         with io.TextIOWrapper(unpacked, encoding=encoding) as text:
             return _copy(source, _blocks(source, text), staged)
     except UnicodeError as error:
         raise UserError(
-            f"{source.path} is neither Parquet nor text in the encoding {encoding}.",
+            f"{source.name} is neither Parquet nor text in the encoding {encoding}.",
             source.hint("--encoding (such as cp1252 or utf-16), or save it as UTF-8 CSV"),
         ) from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UserError(f"{source.path} is a damaged gzip file: {error}.") from error
+        raise UserError(f"{source.name} is a damaged gzip file: {error}.") from error
 
 
-def _blocks(source: Source, text: IO[str]) -> Iterator[str]:
+def _blocks(source: TableSource, text: IO[str]) -> Iterator[str]:
     size = lines = 0
     while block := text.read(BLOCK):
         rest = text.readline(LIMITS["characters in a line"] + 1)
         block += rest
         size, lines = size + len(block), lines + block.count("\n")
-        check_limit(source.path, len(rest), "characters in a line")
-        check_limit(source.path, size, "bytes")
-        check_limit(source.path, lines - 1, "rows")
+        check_limit(source.name, len(rest), "characters in a line")
+        check_limit(source.name, size, "bytes")
+        check_limit(source.name, lines - 1, "rows")
         if "\0" in block:
             line = lines + 1 - block.count("\n", block.index("\0"))
             raise UserError(
-                f"{source.path}, line {line}, has a NUL character, so it is not plain text.",
+                f"{source.name}, line {line}, has a NUL character, so it is not plain text.",
                 source.hint("--encoding if it is UTF-16; otherwise remove the character"),
             )
         yield block.replace("\ufeff", "")
 
 
-def _copy(source: Source, blocks: Iterator[str], staged: Path) -> tuple[Layout, int]:
+def _copy(source: TableSource, blocks: Iterator[str], staged: Path) -> tuple[Layout, int]:
     opening = next(blocks, "")
     lines = opening.split("\n")
     # Comments and empty lines do not use up the sample.
     lead = next((n for n, line in enumerate(lines) if line[:1] not in ("", "#", "%")), 0)
-    sample = lines[: lead + (source.format.skip or 0) + HEAD_LINES]
+    sample = lines[: lead + (source.dialect.skip or 0) + HEAD_LINES]
     layout = find_layout(source, [line + "\n" for line in sample])
-    check_limit(source.path, layout.fields, "columns")
+    check_limit(source.name, layout.fields, "columns")
     mark, top = layout.separator, layout.first.line - 1
     comments = sum(line.startswith(("#", "% ")) for line in lines[:top])
     lines[:top] = [""] * top
@@ -68,7 +69,7 @@ def _copy(source: Source, blocks: Iterator[str], staged: Path) -> tuple[Layout, 
         lines[top] = re.sub(r"^ *[#%]+ *(?=\w)", "", lines[top])
 
     edge_list = mark == " " or (mark == "\t" and not layout.header)
-    if edge_list and source.format.comments:
+    if edge_list and source.dialect.comments:
         _check_hashes(source, opening)
     comment = re.compile(
         r"^ *#.*" if edge_list else rf'^#(?: [^"\n]*|[^"\n{re.escape(mark)}]*)$', re.MULTILINE
@@ -76,7 +77,7 @@ def _copy(source: Source, blocks: Iterator[str], staged: Path) -> tuple[Layout, 
     separators = 0
     with staged.open("w", encoding="utf-8", newline="\n") as out:
         for block in chain(["\n".join(lines)], blocks):
-            if source.format.comments and "#" in block:
+            if source.dialect.comments and "#" in block:
                 if edge_list:
                     _check_hashes(source, block)
                 block, found = comment.subn("", block)
@@ -85,18 +86,18 @@ def _copy(source: Source, blocks: Iterator[str], staged: Path) -> tuple[Layout, 
                     block = re.sub(r'[ \t]#(?: [^"\n]*)?$', "", block, flags=re.MULTILINE)
             block = _single_spaced(block) if mark == " " else block
             separators += block.count(mark)
-            check_limit(source.path, separators, "cells")
+            check_limit(source.name, separators, "cells")
             out.write(block)
         out.write(f"\n{END_MARK}\n")
     return layout, comments
 
 
-def _check_hashes(source: Source, block: str) -> None:
+def _check_hashes(source: TableSource, block: str) -> None:
     """Where '#tag' is a value, a line that starts with one may not be a comment."""
     starts = re.search(r"^#[^\s#].*", block, re.MULTILINE)
     if starts and re.search(r"^(?!# )\S+[ \t]+#[^\s#]", block, re.MULTILINE):
         raise UserError(
-            f"{source.path}: '{starts[0][:60]}' could be a comment or a row of ids with #.",
+            f"{source.name}: '{starts[0][:60]}' could be a comment or a row of ids with #.",
             source.hint("--no-comments, or put a space after the # of each comment"),
         )
 

@@ -1,0 +1,61 @@
+"""A table's origin, and what the user said about how it is written."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+# In order of preference: decimal commas occur among tabs and semicolons, but not the reverse.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+# These are gaps only among numbers and dates: among words, 'NA' is a word.
+MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", *"-–—?.")
+GROUPING = " \u00a0\u202f'’"
+CURRENCIES = "$€£¥₹₩₽"
+INFINITE = r"(?i:[-+−]?(inf|infinity|∞))"
+# A number in any dress, such as $5, 5 % or (5).
+NUMERIC = (
+    rf"[-+−(<>~'{CURRENCIES} ]*[.,]?\d[\d.,{GROUPING}]*([eE][-+]?\d+)?[%){CURRENCIES} ]*-?"
+    rf"|{INFINITE}"
+)
+
+
+def looks_numeric(cell: str) -> bool:
+    return re.fullmatch(NUMERIC, cell) is not None
+
+
+def plain_name(name: str) -> str:
+    """'Node ID', 'node_id' and 'nodeid' are one name."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """None means: work it out."""
+
+    header: bool | None = None
+    skip: int | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    encoding: str = "utf-8"
+    comments: bool = True
+
+
+@dataclass(frozen=True)
+class TableSource:
+    name: str
+    """What messages call it: a file's path, as the user gave it."""
+    kind: str
+    """`edges`, `nodes`, `features` or `pairs`."""
+    dialect: Dialect
+    is_header: Callable[[list[str]], bool] = lambda cells: False
+    """Whether a row of lower-case cells holds column names that this kind of table uses."""
+
+    def hint(self, flags: str) -> str:
+        """Pairs and features have no flags of their own, so they have to be saved more plainly."""
+        if self.kind == "pairs":
+            return "Save it as UTF-8 CSV whose first line is 'source,target'."
+        if self.kind == "features" and "KIND" in flags:
+            return "Save it with nothing but numbers, or as npy."
+        return f"Pass {flags.replace('KIND', self.kind)}."
