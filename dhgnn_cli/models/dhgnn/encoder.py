@@ -111,5 +111,6 @@ class Encoder(nn.Module):
             return self.layers[depth](state.rows(start, end), message, self.reset)
 
         if recompute and torch.is_grad_enabled():
-            return checkpoint(compute, 0, hop.shape[0], use_reentrant=False)
+            # Torch replays the dropout of only those devices that the arguments are on.
+            return checkpoint(lambda _: compute(0, hop.shape[0]), state.h, use_reentrant=False)
         return _in_blocks(hop.shape[0], compute)
