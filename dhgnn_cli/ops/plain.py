@@ -9,6 +9,10 @@ from torch import Tensor
 LAYER_EPSILON = 1e-5
 # Under the square root, so that a row of zeros has a finite gradient.
 UNIT_EPSILON = 1e-12
+# A norm multiplies the gradient of a row that vanishes by up to 1/√ε. Over many layers that would
+# overflow, and turn to NaN where it meets a zero. So a norm passes back no more than this: far
+# above any useful gradient, and small enough for Adam to square a sum over millions of rows.
+STEEPEST = 1e12
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
@@ -19,6 +23,9 @@ def activate(
     x: Tensor, relu: bool, norm: str, scale: Tensor | None, shift: Tensor | None, rate: float
 ) -> Tensor:
     x = x.relu() if relu else x
+    if norm != "none" and x.requires_grad:
+        x = x.view_as(x)  # The caller's tensor may have other uses, which need no bound.
+        x.register_hook(lambda grad: grad.clamp(-STEEPEST, STEEPEST))
     if norm == "layer":
         x = F.layer_norm(x, x.shape[-1:], scale, shift, LAYER_EPSILON)
     elif norm == "unit":

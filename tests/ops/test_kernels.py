@@ -118,6 +118,27 @@ def test_extreme_gate_scores_stay_finite_and_nan_gets_through():
     assert ops.activate(h, relu=True)[4, 0].isnan()
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize("kind", ["unit", "layer"])
+def test_a_row_that_vanishes_in_many_layers_spoils_no_gradient(kind, dtype):
+    """The gradients are those that the other rows give alone."""
+    x, weight, slope, gating = (
+        tensor.to(dtype) for tensor in normal(0, (3, 8), (8, 8), (3, 8), (17 + 9, 4))
+    )
+    x[1], norm = 0, ops.Norm(kind, 8).to(dtype)
+
+    def gradients(rows):
+        leaves = [weight.clone().requires_grad_(), gating.clone().requires_grad_()]
+        h, gate = ops.linear(x[rows], leaves[0]), x.new_zeros(len(rows), 4)
+        for _ in range(130):
+            h, gate = ops.gated_update(h, ops.activate(h, norm=norm), gate, leaves[1], norm, 0)
+        return torch.autograd.grad(h, leaves, slope[rows])
+
+    with_it, without = gradients([0, 1, 2]), gradients([0, 2])
+    assert float(without[0].abs().max()) > 0.01
+    torch.testing.assert_close(with_it, without, rtol=1e-3, atol=1e-4)
+
+
 def awkward_matrix(height, width, seed):
     """Random entries, empty rows and columns, equal rows, and a hub of each kind."""
     dense = np.random.default_rng(seed).random((height, width)) < 0.1
@@ -198,25 +219,9 @@ def test_kernels_are_right_without_wide_vectors(tmp_path):
         "pytest",
         "-q",
         __file__,
+        str(Path(__file__).with_name("test_symbols.py")),
         "-k",
-        "not without_wide and not compile_once",
+        "not without_wide",
     ]
     done = subprocess.run(command, env=os.environ | plain_processor, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-
-
-def test_kernels_compile_once_and_outside_the_package(tmp_path):
-    script = (
-        "import logging, torch; from dhgnn_cli import ops; logging.basicConfig(level='INFO');"
-        "print(ops.activate(torch.tensor([[-1.0, 2.0]]), relu=True).tolist())"
-    )
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    first, second = (
-        subprocess.run(
-            [sys.executable, "-c", script], env=environment, capture_output=True, text=True
-        )
-        for _ in range(2)
-    )
-    assert first.stdout == second.stdout == "[[0.0, 2.0]]\n"
-    assert "Compiling kernels" in first.stderr and "Compiling kernels" not in second.stderr
-    assert list(tmp_path.rglob("*.nbc")) and not list(Path(ops.__file__).parent.rglob("*.nbc"))

@@ -1,11 +1,14 @@
 """WRGNN's relations, which join nodes whose surroundings have similar degrees."""
 
 import math
+from functools import cache
+from typing import Any
 
 import numba
 import numpy as np
 import scipy.sparse as sp
 
+from dhgnn_cli.compiling import compiling
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.models.baselines._relations import interleaved
 from dhgnn_cli.models.view import View
@@ -44,8 +47,7 @@ def ring_histograms(undirected: sp.csr_array, ranks: np.ndarray, rings: int) -> 
     return [by_rank, *(sp.vstack(parts, format="csr").sorted_indices() for parts in blocks)]
 
 
-@numba.njit(cache=True)
-def warping_distances(
+def _warping_distances(
     starts: np.ndarray,
     degrees: np.ndarray,
     runs: np.ndarray,
@@ -73,6 +75,13 @@ def warping_distances(
                 best[place], diagonal = before, above
         distances[pair] = best[-1]
     return distances
+
+
+@cache
+def _warping_kernel() -> Any:
+    signature = "float64[::1](int64[::1], int64[::1], float32[::1], int64[::1], int64[::1])"
+    with compiling():
+        return numba.njit(signature, cache=True)(_warping_distances)
 
 
 def check_work(
@@ -103,10 +112,8 @@ def structural_operator(view: View, rings: int) -> sp.csr_array:
     parts = []
     distances = np.zeros(len(first))
     for kind, histogram in enumerate(ring_histograms(undirected, ranks, rings)):
-        starts = histogram.indptr.astype(np.int64)
-        distances += warping_distances(
-            starts, degrees[histogram.indices], histogram.data, first, second
-        )
+        starts, sizes = (a.astype(np.int64) for a in (histogram.indptr, degrees[histogram.indices]))
+        distances += _warping_kernel()(starts, sizes, histogram.data, first, second)
         comparable = np.isfinite(distances)
         first, second, distances = first[comparable], second[comparable], distances[comparable]
         rows, columns = np.concatenate([first, second]), np.concatenate([second, first])

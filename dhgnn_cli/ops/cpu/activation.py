@@ -12,13 +12,14 @@ from dhgnn_cli.ops.cpu.simd import (
     head,
     load,
     maximum,
+    minimum,
     splat,
     store,
     thinned,
     total,
     where_positive,
 )
-from dhgnn_cli.ops.plain import LAYER_EPSILON, UNIT_EPSILON
+from dhgnn_cli.ops.plain import LAYER_EPSILON, STEEPEST, UNIT_EPSILON
 
 NONE, LAYER, UNIT = range(3)
 
@@ -110,7 +111,7 @@ def unfinish_rows(
             count = width - j
             slope = load(d_x + (at + j), count) - level
             slope = slope - (load(x + (at + j), count) - centre) * tilt
-            store(d_x + (at + j), count, slope * factor)
+            store(d_x + (at + j), count, minimum(maximum(slope * factor, -STEEPEST), STEEPEST))
 
 
 @helper

@@ -4,6 +4,7 @@ BLAS would pack its operands for every call, cannot be called between the stages
 on torch's threads, and in torch's build runs at half speed on AMD processors.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,9 @@ WIDE = 4 * LANES if LANES == 16 else 2 * LANES
 DEPTH = 128
 
 
+@cache
 def _panel_product(lanes: int) -> Any:
+    """One function a width, as its name holds the width: WIDE may be 2 * LANES."""
     fetch, fill = loader(lanes), splatter(lanes)
 
     @helper

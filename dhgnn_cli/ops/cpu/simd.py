@@ -12,13 +12,11 @@ from typing import Any
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, overload, register_model
 
-from dhgnn_cli.compiling import config, variant
+from dhgnn_cli.compiling import CPU_FEATURES, variant
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-LANES = 16 if "+avx512f" in _FEATURES else 8
+LANES = 16 if "+avx512f" in CPU_FEATURES else 8
 
 # Untyped, since an intrinsic is called without its first parameter.
 intrinsic: Any = extending.intrinsic
@@ -98,8 +96,9 @@ _define_operator("fsub", operator.sub)
 _define_operator("fmul", operator.mul)
 _define_operator("fdiv", operator.truediv)
 
-# Both let a NaN in the first operand through, so that a diverged run cannot look finite.
+# All let a NaN in the first operand through, so that a diverged run cannot look finite.
 maximum = _lanewise(lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), y, x))
+minimum = _lanewise(lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), y, x))
 where_positive = _lanewise(
     lambda b, x, test: b.select(b.fcmp_ordered(">", test, x.type(None)), x, x.type(None))
 )
