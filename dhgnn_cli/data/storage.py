@@ -18,6 +18,10 @@ def download_path(name: str, data_dir: Path | None) -> Path:
     return _root(data_dir, platformdirs.user_cache_path("dhgnn")) / "downloads" / f"{name}{SUFFIX}"
 
 
+def vectors_folder(data_dir: Path | None) -> Path:
+    return _root(data_dir, platformdirs.user_cache_path("dhgnn")) / "vectors"
+
+
 def stored_graphs(data_dir: Path | None) -> dict[str, Path]:
     """The imported and generated graphs, by name."""
     return {path.stem: path for path in sorted(_own_folder(data_dir).glob(f"*{SUFFIX}"))}

@@ -55,7 +55,7 @@ NETWORK_FORMATS = (
 )
 
 
-def read_network(path: Path, encoding: str | None = None) -> Network | None:
+def read_network(path: Path, encoding: str = "utf-8") -> Network | None:
     """The graph in a file of any format but a table's. None for a table, or for no file."""
     if not path.is_file():
         return None
@@ -85,7 +85,7 @@ def read_network(path: Path, encoding: str | None = None) -> Network | None:
 
 
 def unpack_table(
-    path: Path, folder: Path, kind: str = "edges", encoding: str | None = None
+    path: Path, folder: Path, kind: str = "edges", encoding: str = "utf-8"
 ) -> Path | None:
     """A new text or Parquet file in `folder` with the table of an xlsx, JSON or packed file.
 

@@ -113,8 +113,8 @@ def read_gexf(content: Content) -> Network:
 def _parse(content: Content, space: str) -> Element:
     """The tree, with the root's namespace, whichever version or none, changed to `space`."""
     # Without a byte order mark or the user's word, the file declares its own encoding.
-    marked = codec(content.head, "unmarked") != "unmarked"
-    document = content.text() if marked or content.encoding else content.stream.read()
+    declared = codec(content.head, content.encoding) == "utf-8"
+    document = content.stream.read() if declared else content.text()
     try:
         root = fromstring(document.lstrip())
     except DefusedXmlException as error:

@@ -50,7 +50,7 @@ class Content:
     head: bytes
     layers: tuple[str, ...]
     """The compressions that were taken off, outermost first."""
-    encoding: str | None
+    encoding: str
     workbook: bool = False
 
     @property
@@ -76,15 +76,15 @@ class Content:
             ) from error
 
 
-def codec(start: bytes, encoding: str | None) -> str:
-    """A byte order mark names the encoding. Without one it is the user's choice, or UTF-8."""
-    if start.startswith(codecs.BOM_UTF8) or not start:
+def codec(start: bytes, encoding: str) -> str:
+    """A byte order mark names the encoding. Without one it is the user's choice."""
+    if start.startswith(codecs.BOM_UTF8):
         return "utf-8-sig"
     if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
-    return encoding or "utf-8-sig"
+    return encoding
 
 
 def too_large(path: Path, limit: int, what: str) -> UserError:
@@ -95,7 +95,7 @@ def too_large(path: Path, limit: int, what: str) -> UserError:
 
 
 @contextmanager
-def opened(path: Path, encoding: str | None) -> Iterator[Content]:
+def opened(path: Path, encoding: str) -> Iterator[Content]:
     layers: list[str] = []
     with ExitStack() as stack:
         stream: IO[bytes] = stack.enter_context(path.open("rb"))
