@@ -20,7 +20,7 @@ class Entry:
     url: str
     """An address that ends in a slash is the folder that holds `file`."""
     counts: tuple[int, int | None, int | None, int]
-    """Nodes, edges, features, classes. None where no published figure counts as this code does."""
+    """Nodes, edges (as the file lists them, or once each), features and classes, where known."""
     checksums: tuple[str, ...] = ()
     """Any one must match: `sha256:…`, or `git:…` for a git blob id."""
     directed: bool = False
@@ -168,7 +168,6 @@ CATALOG = {
         _CUAI,
         (421_961, None, 12, 2),
         ("git:a2b6744d8833ec15ab5c95cad77fc08ab815a8ff",),
-        directed=True,
         metric="auc",
     ),
     "deezer-europe": Entry(
@@ -199,6 +198,5 @@ CATALOG = {
         "pokec.mat",
         f"{_DRIVE}1dNs5E7BrWJbgcHeQ_zuy5Ozp2tRCWG0y",
         (1_632_803, None, 65, 2),
-        directed=True,
     ),
 }

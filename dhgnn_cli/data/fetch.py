@@ -7,6 +7,7 @@ import hashlib
 import logging
 import os
 import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from dhgnn_cli.data import graphfile
 from dhgnn_cli.data.catalog import CATALOG, Entry
 from dhgnn_cli.data.download import download
 from dhgnn_cli.data.features import compact_features
-from dhgnn_cli.data.formats import read_graph
+from dhgnn_cli.data.formats import read_listed
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.operators import oriented
 from dhgnn_cli.data.storage import download_path
@@ -33,9 +34,11 @@ def fetch(name: str, data_dir: Path | None = None, source: Path | None = None) -
     entry, path = CATALOG[name], download_path(name, data_dir)
     if source is None and path.exists():
         try:
-            return graphfile.read(path)
+            graph = graphfile.read(path)
         except UserError:
             log.info("The cached copy of %s cannot be read, so it is fetched again.", name)
+        else:
+            return _made_undirected(graph, path) if graph.directed and not entry.directed else graph
     faults = []
     for place in _places(entry, source):
         try:
@@ -62,6 +65,19 @@ def as_undirected(graph: Graph) -> Graph:
     if not graph.directed:
         return graph
     return replace(graph, adjacency=oriented(graph.adjacency, "undirected"), directed=False)
+
+
+def _made_undirected(cached: Graph, path: Path) -> Graph:
+    """Release 0.1.1 cached genius and pokec as their files have them."""
+    log.info(
+        "%s was cached as a directed graph. It is now undirected, as in the literature, so its "
+        "earlier runs are not reused.",
+        cached.name,
+    )
+    graph = as_undirected(cached)
+    with suppress(OSError), replacing(path) as draft:
+        graphfile.write(graph, draft)
+    return graph
 
 
 def _places(entry: Entry, source: Path | None) -> list[Path | str]:
@@ -112,7 +128,8 @@ def _verify_checksum(checksums: tuple[str, ...], file: IO[bytes]) -> None:
 def _prepare(name: str, file: IO[bytes]) -> Graph:
     """The graph as the literature uses it, if it is the one that the catalogue describes."""
     entry = CATALOG[name]
-    graph = replace(read_graph(file, name, "the file"), metric=entry.metric)
+    graph, listed = read_listed(file, name, "the file")
+    graph = replace(graph, metric=entry.metric)
     if not entry.directed:
         graph = as_undirected(graph)
     elif is_symmetric(graph):
@@ -120,6 +137,9 @@ def _prepare(name: str, file: IO[bytes]) -> Graph:
     if entry.binarise:
         graph = replace(graph, features=compact_features((graph.features > 0).astype(np.float32)))
     found = graph.statistics()
+    # A paper counts the rows of the file, repeats and all. A copy may have lost its repeats.
+    if listed == entry.expected["edges"]:
+        found["edges"] = listed
     wrong = [
         f"{found[key]:,} {key} instead of {count:,}"
         for key, count in entry.expected.items()

@@ -62,7 +62,9 @@ def sentence_column(column: Column, model: str, data_dir: Path | None = None) ->
                     found = encoder.encode([texts[n] for n in part], show_progress_bar=False)
                     if not np.isfinite(found).all():
                         raise UserError(f"The text model {model} gives NaN or infinity.")
-                    stored = zip((keys[n] for n in part), map(bytes, found.astype("<f4")), strict=True)
+                    stored = zip(
+                        (keys[n] for n in part), map(bytes, found.astype("<f4")), strict=True
+                    )
                     with cache:
                         cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", stored)
         query = "SELECT vector FROM vectors WHERE text = ?"
@@ -183,7 +185,7 @@ def _cache(folder: Path, fingerprint: str) -> sqlite3.Connection:
 
 @contextmanager
 def _encoder(files: dict[str, Path], model: str) -> Iterator[Any]:
-    """Loaded from a copy of the safe files, since each module falls back on a pickle beside them."""
+    """From a copy of the safe files, since each module would fall back on a pickle beside them."""
     from sentence_transformers import SentenceTransformer
 
     with tempfile.TemporaryDirectory(prefix="dhgnn-", ignore_cleanup_errors=True) as folder:

@@ -1,19 +1,27 @@
-"""Arrays from a file nobody has vouched for, checked and made into the parts of a graph."""
+"""Arrays from a file or another library, checked and made into the parts of a graph.
+
+A fault is a ValueError, which the caller words for its source.
+"""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
+from dhgnn_cli.data.columns import Column
 from dhgnn_cli.data.features import Features, compact_features
-from dhgnn_cli.data.graph import UNLABELLED, adjacency_from_edges
+from dhgnn_cli.data.graph import UNLABELLED, Graph, LabelKind, adjacency_from_edges
+from dhgnn_cli.data.labels import Labels
 
 log = logging.getLogger(__name__)
 
 MAX_BYTES = 32 << 30
 MAX_FEATURES = 10_000_000
 MAX_CLASSES = 10_000
+# A few bytes can declare any number of nodes.
+MAX_DECLARED_NODES = 20_000_000
 
 
 def require(condition: Any, fault: str) -> None:
@@ -26,6 +34,11 @@ def within_limit(size: float) -> None:
         size <= MAX_BYTES,
         f"its arrays take {size / 2**30:,.0f} GiB, over the limit of {MAX_BYTES >> 30} GiB",
     )
+
+
+def check_declared(nodes: int) -> None:
+    fault = f"it declares {nodes:,} nodes, and the limit is {MAX_DECLARED_NODES:,}"
+    require(0 <= nodes <= MAX_DECLARED_NODES, fault)
 
 
 def vector(array: np.ndarray, what: str) -> np.ndarray:
@@ -44,46 +57,94 @@ def integers(array: np.ndarray, what: str) -> np.ndarray:
     return array.astype(np.int64, copy=False)
 
 
-def labels(values: np.ndarray, names: np.ndarray | None) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Class indices and class names. Without `names`, each distinct value is a class."""
-    values = vector(values, "labels")
+def label_kind(values: np.ndarray) -> LabelKind:
+    """Several columns are several labels, and a fraction makes a number."""
+    if values.ndim == 2 and min(values.shape) > 1:
+        return "multi"
+    fractions = values.dtype.kind == "f" and (values[np.isfinite(values)] % 1).any()
+    return "number" if fractions else "class"
+
+
+def labels(values: np.ndarray, names: Any, kind: LabelKind) -> Labels:
+    """NaN is no label, and so is -1 unless the label is a number.
+
+    Without `names`, each distinct value is a class, or each column a label.
+    """
     require(len(values), "it has no nodes")
+    if kind == "multi":
+        return _several_labels(values, names)
+    values = vector(values, "labels")
+    if kind == "number":
+        _check_numbers(values, "labels")
+        require(not np.isinf(values).any(), "labels hold infinity")
+        return Labels(kind, values.astype(np.float64))
     if values.dtype.kind == "U":
         known, names = values != "", None
     else:
-        values = integers(values, "labels")
+        values = integers(_without_nan(values), "labels")
         require(values.min() >= UNLABELLED, "labels must be 0 or more, or -1 for no label")
         known = values != UNLABELLED
     if names is None:
         names, indices = np.unique(values[known], return_inverse=True)
         values = np.full(len(values), UNLABELLED, np.int64)
         values[known] = indices
-    require(values.max() < names.size, f"label {values.max()} has no entry in class_names")
+    require(values.max() < len(names), f"label {values.max()} has no entry in class_names")
+    return Labels(kind, values, class_names(names))
+
+
+def no_labels(nodes: int) -> Labels:
+    return Labels("class", np.full(nodes, UNLABELLED, np.int64))
+
+
+def class_names(names: Any) -> tuple[str, ...]:
+    count = len(names)
+    require(count <= MAX_CLASSES, f"it has {count:,} classes, over the limit of {MAX_CLASSES:,}")
+    return tuple(map(str, names))
+
+
+def _several_labels(values: np.ndarray, names: Any) -> Labels:
+    require(values.ndim == 2, f"several labels need a column each, not the shape {values.shape}")
+    values = integers(_without_nan(values), "labels")
+    known = np.isin(values, (0, 1)).all(axis=1)
     require(
-        names.size <= MAX_CLASSES,
-        f"it has {names.size:,} classes, over the limit of {MAX_CLASSES:,}",
+        (values[~known] == UNLABELLED).all(),
+        "a node's several labels must be 0 or 1, or all -1 or NaN for no label",
     )
-    class_names = tuple(names.reshape(-1).astype(str).tolist())
-    require(len(set(class_names)) == len(class_names), "class_names holds a name twice")
-    return values, class_names
+    names = class_names(range(values.shape[1]) if names is None else names)
+    require(len(names) == values.shape[1], "class_names needs a name for each column of labels")
+    return Labels("multi", values.astype(np.int8), names)
 
 
-def features(matrix: Any, nodes: int) -> Features:
+def _without_nan(values: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(values), UNLABELLED, values) if values.dtype.kind == "f" else values
+
+
+def ids(values: Any, nodes: int, sides: np.ndarray | None) -> np.ndarray:
+    texts = np.array(values, np.dtypes.StringDType())
+    require(texts.shape == (nodes,), f"ids must be {nodes:,} texts")
+    for side in (texts,) if sides is None else (texts[sides], texts[~sides]):
+        require(len(set(side.tolist())) == len(side), "two nodes have the same id")
+    return texts
+
+
+def features(matrix: Any, nodes: int, what: str = "features") -> Features:
+    if matrix is None:
+        return np.zeros((nodes, 0), np.float32)
     require(
-        matrix.ndim == 2 and matrix.shape[0] == nodes and matrix.shape[1] > 0,
-        f"features have shape {matrix.shape}, but {nodes:,} labels need one row each",
+        matrix.ndim == 2 and matrix.shape[0] == nodes,
+        f"{what} have shape {matrix.shape}, but {nodes:,} nodes need one row each",
     )
     require(
         matrix.shape[1] <= MAX_FEATURES,
         f"it has {matrix.shape[1]:,} features, over the limit of {MAX_FEATURES:,}",
     )
-    _check_numbers(matrix, "features")
+    _check_numbers(matrix, what)
     with np.errstate(over="ignore"):
         compact = compact_features(matrix)
     values = compact if isinstance(compact, np.ndarray) else compact.data
     # The extremes show any NaN or infinity without a second array of this size.
     extremes = [values.min(initial=0), values.max(initial=0)]
-    require(np.isfinite(extremes).all(), "features hold NaN, infinity or a value beyond float32")
+    require(np.isfinite(extremes).all(), f"{what} hold NaN, infinity or a value beyond float32")
     return compact
 
 
@@ -101,7 +162,7 @@ def edge_ends(pairs: np.ndarray, what: str, axis: int) -> tuple[np.ndarray, np.n
 def matrix_ends(matrix: Any, nodes: int) -> tuple[np.ndarray, np.ndarray]:
     require(
         matrix.shape == (nodes, nodes),
-        f"the adjacency has shape {matrix.shape}, but there are {nodes:,} labels",
+        f"the adjacency has shape {matrix.shape}, but there are {nodes:,} nodes",
     )
     _check_numbers(matrix, "the adjacency")
     entries = sp.coo_array(matrix)
@@ -136,14 +197,18 @@ def masks(parts: dict[str, np.ndarray], labelled: np.ndarray) -> np.ndarray:
     for index, split in enumerate(stacked):
         shared = split.sum(axis=0) > 1
         require(not shared.any(), f"the masks of split {index} overlap at node {shared.argmax()}")
-        for key, part in zip(parts, split, strict=True):
-            require(part.any(), f"{key} holds no labelled node in split {index}")
     return stacked
+
+
+def with_columns(graph: Graph) -> Graph:
+    """The features as a typed column, so that a run encodes the graph like an imported one."""
+    given = (Column("x", "matrix", graph.features),) if graph.features.shape[1] else ()
+    return replace(graph, columns=given)
 
 
 def _check_numbers(matrix: Any, what: str) -> None:
     require(matrix.dtype.kind in "biuf", f"{what} must hold real numbers, not {matrix.dtype}")
-    if sp.issparse(matrix):
+    if sp.issparse(matrix) and matrix.format != "coo":
         try:
             matrix.check_format(full_check=True)
         except ValueError as error:

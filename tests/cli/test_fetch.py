@@ -131,6 +131,24 @@ def test_without_a_checksum_the_content_is_verified(dhgnn, server, tmp_path, con
     assert cached(tmp_path) == []
 
 
+@pytest.mark.parametrize(("published", "status"), [(7, 0), (5, 0), (6, 2)])
+def test_a_published_count_may_include_repeated_edges(dhgnn, server, published, status):
+    describe_tiny(checksums=(), counts=(5, published, 2, 3))
+    server.answers["/tiny.npz"] = [masks_file(edges=np.vstack([EDGES, EDGES[:2]]))]
+    assert dhgnn("fetch", "tiny", "--json", status=status).json["datasets"] == [TINY][status:]
+
+
+@pytest.mark.parametrize("name", ["genius", "pokec"])
+def test_a_copy_cached_as_directed_becomes_undirected_and_says_so(dhgnn, server, name):
+    entry = replace(CATALOG[name], counts=(5, None, 2, 3), checksums=(), file="tiny.npz")
+    CATALOG[name] = replace(entry, directed=True)
+    assert load_graph(name).adjacency.nnz == 5
+    CATALOG[name] = entry
+    assert "now undirected" in dhgnn("fetch", name).err
+    assert "now undirected" not in dhgnn("fetch", name).err
+    assert (load_graph(name).adjacency.nnz, len(server.asked)) == (9, 1)
+
+
 def test_any_one_checksum_will_do_and_may_be_a_git_blob_id(dhgnn, server):
     # `git hash-object` gives this id for "hello\n", which then fails only as a graph.
     describe_tiny(checksums=("git:ce013625030ba8dba906f756967f9e9ca394464a", SHA256))

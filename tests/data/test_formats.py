@@ -108,6 +108,39 @@ def test_class_names(changes, labels, names):
     assert (graph.labels.tolist(), graph.class_names) == (labels, names)
 
 
+@pytest.mark.parametrize(
+    ("content", "nodes"),
+    [
+        (npz(edges=EDGES), 5),
+        (npz(edge_index=EDGES.T, num_nodes=7), 7),
+        (npz(edges=EDGES, x=np.ones((6, 0))), 6),
+        (mat(A=sp.block_diag([ADJACENCY, sp.csr_array((3, 3))], "csc")), 8),
+    ],
+    ids=range(4),
+)
+def test_edges_alone_make_a_graph(content, nodes):
+    graph = read(content)
+    assert np.array_equal(np.argwhere(graph.adjacency.toarray()), EDGES)
+    assert (graph.features.shape, graph.labels.tolist()) == ((nodes, 0), [-1] * nodes)
+
+
+def test_a_file_without_features_gets_structural_ones(dhgnn, tmp_path):
+    # A hub's class shows in its degree alone.
+    edges = [(hub, 20 + (hub + step) % 20) for hub in range(20) for step in range(6)]
+    (tmp_path / "g.npz").write_bytes(npz(edges=edges, labels=np.arange(40) // 20))
+    done = dhgnn("train", "--dataset", "g.npz", "--model", "mlp", "--splits", 0, "--json")
+    assert done.json["test"]["accuracy"]["mean"] == 100
+
+
+def test_fractions_are_a_number_and_columns_several_labels():
+    graph = read(npz(edges=EDGES, y=[0.5, -1, np.nan, 2, 3]))
+    assert (graph.label_kind, graph.metric) == ("number", "r2")
+    assert graph.labels[graph.labelled].tolist() == [0.5, -1, 2, 3]
+    several = [[1, 1], [0, 0], [-1, -1], [0, 1], [1, 0]]
+    graph = read(npz(edges=EDGES, y=several, class_names=["red", "big"]))
+    assert (graph.labels.tolist(), graph.class_names) == (several, ("red", "big"))
+
+
 def test_pickles_are_never_loaded(tmp_path):
     class Trap:
         def __reduce__(self):
@@ -130,17 +163,20 @@ FAULTS = {
     "not a zip": masks_file()[:-40],
     "v7.3": b"MATLAB 7.3".ljust(124) + b"\x00\x02IM",
     "Cannot read": LAYOUTS["genius"][0][:-20],
-    "no labels: expected node_labels.*found x": npz(x=FEATURES),
+    "no labels: expected node_labels.*found Y": npz(x=FEATURES, edges=EDGES, Y=LABELS),
     "no edges": masks_file(edges=None),
     "no adj_indptr": csr_file(adj_indptr=None),
     "no nodes": masks_file(node_labels=np.array([], int)),
-    "one value per node": masks_file(node_labels=np.eye(5)),
-    "labels must be whole": masks_file(node_labels=np.array([0, 1, np.nan, 1, 0])),
+    "one value per node": masks_file(node_labels=np.ones((5, 2, 2))),
+    "must be 0 or 1": masks_file(node_labels=2 * np.eye(5)),
+    "labels hold infinity": masks_file(node_labels=np.array([0, 1.5, np.inf, 1, 0])),
+    "declares 1,000,000,001 nodes": npz(edges=np.array([[0, 10**9]])),
+    "no features: expected node_features.*found X": npz(X=FEATURES, edges=EDGES, y=LABELS),
     "-1 for no label": masks_file(node_labels=LABELS - 2),
     "label 2 has no entry": csr_file(class_names=np.array(["a", "b"])),
     "a name twice": csr_file(class_names=np.array(["a", "b", "a"])),
     "10,001 classes": masks_file(node_labels=np.arange(10_001)),
-    r"shape \(2, 5\), but 5 labels": masks_file(node_features=FEATURES.T),
+    r"shape \(2, 5\), but 5 nodes": masks_file(node_features=FEATURES.T),
     "features hold NaN": masks_file(node_features=np.where(FEATURES == 3, np.nan, FEATURES)),
     "infinity": csr_file(attr_data=np.array([1, 1, -np.inf, 1, 1])),
     "beyond float32": masks_file(node_features=FEATURES.astype(float) * 1e300),

@@ -8,9 +8,9 @@ import scipy.io
 import scipy.sparse as sp
 
 from dhgnn_cli.data.readers.cells import frame
-from dhgnn_cli.data.readers.network import Network, check_declared
+from dhgnn_cli.data.readers.network import Network
 from dhgnn_cli.data.readers.opening import Content
-from dhgnn_cli.data.validation import require
+from dhgnn_cli.data.validation import check_declared, require
 
 MAX_ENTRIES = 50_000_000
 HEADER = re.compile(

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 Attributes = Mapping[Any, Any]
 
-# A line of a few bytes can declare any number of nodes.
-MAX_DECLARED_NODES = 20_000_000
 # Attributes that can name the nodes.
 NAMES = ("name", "label")
 # How networkx and igraph mark two sets: the attribute, and its values in the first and the second.
@@ -140,11 +138,6 @@ def check_distinct(ids: Iterable[Any]) -> None:
         if node in seen:
             raise ValueError(f"two nodes have the id '{node}'")
         seen.add(node)
-
-
-def check_declared(nodes: int) -> None:
-    fault = f"it declares {nodes:,} nodes, and the limit is {MAX_DECLARED_NODES:,}"
-    require(0 <= nodes <= MAX_DECLARED_NODES, fault)
 
 
 def _names(columns: dict[str, list[Any]]) -> dict[str, list[Any]]:

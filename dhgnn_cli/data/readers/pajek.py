@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dhgnn_cli.data.readers.network import Network, assemble, check_declared
+from dhgnn_cli.data.readers.network import Network, assemble
 from dhgnn_cli.data.readers.opening import Content
-from dhgnn_cli.data.validation import require
+from dhgnn_cli.data.validation import check_declared, require
 
 LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 SHAPES = {"ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman"}

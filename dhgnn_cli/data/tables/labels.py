@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
-from dhgnn_cli.data.graph import UNLABELLED, LabelKind
+from dhgnn_cli.data.graph import UNLABELLED
+from dhgnn_cli.data.labels import Labels
 from dhgnn_cli.data.tables.kinds import read_quantity
 from dhgnn_cli.data.tables.limits import check_limit
 from dhgnn_cli.data.tables.options import ImportOptions
@@ -17,44 +17,12 @@ from dhgnn_cli.errors import UserError
 # More distinct whole numbers than this are a quantity, such as an age or a count.
 MAX_NUMBERED_CLASSES = 100
 MIN_DISTINCT_TO_DOUBT = 20
-MIN_BALANCED_SHARE = 1 / 3
 NO_LABEL = re.compile(
     r"unk(nown)?|un(labell?ed|assigned|classified|defined|specified)|tb[acd]|todo|missing|pending"
     r"|no(label|data)|not(labell?ed|available|known|set)|nil"
 )
 SENTINEL = re.compile(r"[-−](1|9{2,}|100)([.,]0*)?|-1\.0+e\+00")
 LIST_ITEM = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]+))[\s,]*""")
-
-
-@dataclass(frozen=True)
-class Labels:
-    kind: LabelKind
-    values: np.ndarray
-    classes: tuple[str, ...] = ()
-
-    @property
-    def known(self) -> np.ndarray:
-        if self.kind == "number":
-            return ~np.isnan(self.values)
-        return self.values.reshape(len(self.values), -1)[:, 0] != UNLABELLED
-
-    @property
-    def metric(self) -> str:
-        if self.kind == "class":
-            return headline_metric(self.values, len(self.classes))
-        return "r2" if self.kind == "number" else "micro_f1"
-
-    def of(self, nodes: int) -> np.ndarray:
-        """The nodes after the table's last row have no label."""
-        more = [(0, nodes - len(self.values))] + [(0, 0)] * (self.values.ndim - 1)
-        gap = np.nan if self.kind == "number" else UNLABELLED
-        return np.pad(self.values, more, constant_values=gap)
-
-
-def headline_metric(labels: np.ndarray, classes: int) -> str:
-    """With two unbalanced classes, accuracy rewards always naming the larger."""
-    sizes = np.bincount(labels[labels != UNLABELLED])
-    return "auc" if classes == 2 and sizes.min() < MIN_BALANCED_SHARE * sizes.sum() else "accuracy"
 
 
 def read_labels(table: CellTable, column: int, options: ImportOptions, *, trusted: bool) -> Labels:
