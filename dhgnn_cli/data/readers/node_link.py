@@ -49,8 +49,8 @@ def read_node_link(content: Content) -> Network | None:
     directed: Any = None if default is None else bool(default)
     if any(flag is not None for flag in own):
         directed = [default is not False if flag is None else bool(flag) for flag in own]
-    # An edge's own id is its row, and so is a key in a multigraph.
-    unwanted = ("id", "key") if document.get("multigraph") or stated else ("id",)
+    # An edge's own id is its row, and so are d3's index and a key in a multigraph.
+    unwanted = ["id", "index"] + (["key"] if document.get("multigraph") or stated else [])
     return assemble(
         FORMAT,
         zip(ids or range(len(nodes)), map(_attributes, nodes), strict=True),

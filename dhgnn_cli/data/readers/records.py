@@ -59,15 +59,20 @@ def _rows(document: Any) -> Iterable[Any]:
         names = document.get("columns")
         return [dict(zip(names, row, strict=True)) for row in rows] if names else rows
     parts = list(document.values())
+    require(parts, "it is empty")
     if len(parts) == 1 and isinstance(parts[0], list):
         return parts[0]
     if all(isinstance(part, list) for part in parts):
         require(len({len(part) for part in parts}) <= 1, "its lists are of different lengths")
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     if all(isinstance(part, dict) for part in parts):
+        # Row numbers tell which of the two levels is the rows.
+        numbers = [str(row) for row in range(max(map(len, parts)))]
+        if all(list(part) == numbers for part in parts):
+            return [{name: part[row] for name, part in document.items()} for row in numbers]
         raise ValueError(
             "its objects within objects could be rows or columns; with pandas, write it by "
-            "to_json(orient='records')"
+            "reset_index().to_json(orient='records')"
         )
     return [document]
 
