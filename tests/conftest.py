@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,24 @@ settings.load_profile("seeded")
 
 MIRROR = os.environ.get("DHGNN_MIRROR")
 MIRROR = MIRROR and os.path.abspath(MIRROR)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--gpu", action="store_true", help="Let the tests see this machine's GPUs.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix: needs POSIX signals or file modes")
+    if not config.getoption("--gpu"):
+        # Many tests expect a seed to give one result. This reaches their subprocesses too.
+        os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+    # A shell's `&` starts us with Ctrl-C ignored, which the commands under test would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and os.name != "posix":
+        pytest.skip("needs a POSIX system")
 
 
 @pytest.fixture(autouse=True)

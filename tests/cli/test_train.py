@@ -118,14 +118,15 @@ def test_workers_give_the_results_of_one(dhgnn, tmp_path):
     assert scores_of(two.json) == scores_of(one)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.posix
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_command_loses_no_split_and_carries_on(dhgnn, tmp_path, stop):
     flags = [*TRAIN, "--set=epochs=60", "--threads=1"]
     with subprocess.Popen([*PROGRAM, *flags], stderr=subprocess.PIPE, text=True) as process:
         while not (kept := list(tmp_path.glob("runs/records/*.json"))):
             assert process.poll() is None
             time.sleep(0.02)
-        process.send_signal(stop)
+        process.send_signal(signal.Signals[stop])
         assert "Traceback" not in process.stderr.read() and process.wait() != 0
     before = json.loads(kept[0].read_text())
     runs = dhgnn(*flags).json["runs"]

@@ -82,7 +82,7 @@ def test_each_processor_has_its_own_files(compiles, tmp_path):
     assert len(list(tmp_path.rglob("*.nbi"))) == 2
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs HOME and file modes")
+@pytest.mark.posix
 def test_without_a_writable_home_kernels_are_kept_in_a_private_folder(compiles, tmp_path):
     # Not even root can make a folder inside a file.
     (home := tmp_path / "home").touch()
