@@ -1,5 +1,6 @@
 """A whole graph as two tables, with what its file declares about it."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ Attributes = Mapping[Any, Any]
 
 # Attributes that can name the nodes.
 NAMES = ("name", "label")
+FRACTION = re.compile(r"-?\d*\.\d+(e[+-]?\d+)?", re.IGNORECASE)
 # How networkx and igraph mark two sets: the attribute, and its values in the first and the second.
 SIDE_MARKS = (("bipartite", "0", "1"), ("bipartite", "false", "true"), ("type", "false", "true"))
 
@@ -144,7 +146,8 @@ def _names(columns: dict[str, list[Any]]) -> dict[str, list[Any]]:
     found = {}
     for key in (key for wanted in NAMES for key in columns if key.casefold() == wanted):
         trimmed = {name.strip() for name in columns[key] if name} - {""}
-        if len(trimmed) == len(columns[key]):
+        # Fractions that all differ are a label to predict, and no names.
+        if len(trimmed) == len(columns[key]) and not all(map(FRACTION.fullmatch, trimmed)):
             found[key] = columns[key]
     return found
 

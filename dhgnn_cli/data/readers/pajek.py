@@ -82,18 +82,13 @@ def _sections(text: str) -> list[Section]:
             continue
         fields = written.split()
         if '"' in written:
-            fields = next(csv.reader([written.replace("\t", " ")], _Words))
+            words = csv.reader([written.replace("\t", " ")], delimiter=" ", skipinitialspace=True)
+            fields = [field.replace("&#34;", '"') for field in next(words)]
         if written[0] == "*":
             sections.append(Section(fields[0][1:].lower(), fields[1:], []))
         elif sections:
             sections[-1].rows.append((line, fields))
     return sections
-
-
-class _Words(csv.excel):
-    delimiter = " "
-    skipinitialspace = True
-    escapechar = None
 
 
 def _vertex(number: str, count: int, line: int) -> int:

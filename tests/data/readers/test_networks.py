@@ -56,7 +56,8 @@ GEPHI = """<gexf xmlns="http://gexf.net/1.3" xmlns:viz="http://gexf.net/1.3/viz"
 <attributes class="node"><attribute id="0" title="age" type="bigdecimal"><default>9</default>
 </attribute></attributes>
 <nodes><node id="a" label="Ann"><attvalues><attvalue for="0" value="3.5"/></attvalues>
-<viz:position x="1" y="2"/><viz:color hex="#ff0000"/><nodes><node id="c" label="Ann"/></nodes></node>
+<viz:position x="1" y="2"/><viz:color hex="#ff0000"/>
+<nodes><node id="c" label="Ann"/></nodes></node>
 <node id="b" label="Bob"/></nodes>
 <edges><edge id="0" source="a" target="b" weight="2" kind="pays" start="2020"/>
 <edge id="0" source="a" target="b"><spells><spell timestamp="2021"/></spells></edge>
@@ -106,9 +107,7 @@ CASES = {
     ),
     "Gephi's GraphML": (
         graphml(
-            "".join(
-                f'<key id="{k}" attr.name="{k}" for="node"/>' for k in "r g b x y size".split()
-            ),
+            "".join(f'<key id="{k}" attr.name="{k}" for="node"/>' for k in [*"rgbxy", "size"]),
             '<node id="a"><data key="x">1</data></node><node id="b"/><edge source="b" target="a"/>',
             "undirected",
         ),
@@ -145,6 +144,13 @@ CASES = {
         "edge [ source 2 target 3 directed 0 ] ]",
         ["source target", "1 2", "2 3", "3 2"],
         ["id", "1", "2", "3"],
+        True,
+    ),
+    "GML whose labels are a number to predict": (
+        "graph [ directed 1 node [ id 1 label 0.5 ] node [ id 2 label 1.5 ] "
+        "edge [ source 2 target 1 ] ]",
+        ["source target", "2 1"],
+        ["id label", "1 0.5", "2 1.5"],
         True,
     ),
     "Pajek": (
@@ -274,7 +280,8 @@ def test_a_file_gives_what_it_declares(read, case, encoding):
         ("*Vertices 3 2\n*Matrix\n0\n1\n", ["2 3"], [0, 0, 1]),
         ("%%MatrixMarket matrix coordinate pattern general\n1 2 1\n1 1\n", ["1 1"], [0, 1, 1]),
         (
-            "graph [ node [ id 1 bipartite 1 ] node [ id 2 bipartite 0 ] edge [ source 1 target 2 ] ]",
+            "graph [ node [ id 1 bipartite 1 ] node [ id 2 bipartite 0 ] "
+            "edge [ source 1 target 2 ] ]",
             ["2 1"],
             [1, 0],
         ),
@@ -315,9 +322,10 @@ def test_a_table_is_left_to_the_table_reader(read, table):
 
 def test_a_plain_table_imports_no_other_reader(tmp_path):
     (tmp_path / "e.csv").write_text("a,b\n")
-    script = """import sys, pathlib
+    script = """import sys
+from pathlib import Path
 from dhgnn_cli.data.readers.files import read_network, unpack_table
-assert not read_network(pathlib.Path('e.csv')) and not unpack_table(pathlib.Path('e.csv'), pathlib.Path())
+assert not read_network(Path('e.csv')) and not unpack_table(Path('e.csv'), Path())
 print(sorted({'pandas', 'networkx', 'openpyxl', 'scipy.io'} & {*sys.modules}))"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 

@@ -67,7 +67,8 @@ def test_a_packed_table_comes_out_as_it_is(unpack):
         FRAME.to_json(),
         FRAME.to_json(orient="table", index=False),
         json.dumps(FRAME.to_dict("list")),
-        '{"user": "007", "item": 1152921504606846977, "stars": 1.5}\r\n\r\n{"item": 7, "user": "NA"}',
+        '{"user": "007", "item": 1152921504606846977, "stars": 1.5}\r\n\r\n'
+        '{"item": 7, "user": "NA"}',
     ],
     ids=range(7),
 )
