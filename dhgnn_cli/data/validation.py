@@ -36,9 +36,8 @@ def within_limit(size: float) -> None:
     )
 
 
-def check_declared(nodes: int) -> None:
-    fault = f"it declares {nodes:,} nodes, and the limit is {MAX_DECLARED_NODES:,}"
-    require(0 <= nodes <= MAX_DECLARED_NODES, fault)
+def check_declared(nodes: int, limit: int = MAX_DECLARED_NODES) -> None:
+    require(0 <= nodes <= limit, f"it declares {nodes:,} nodes, and the limit is {limit:,}")
 
 
 def vector(array: np.ndarray, what: str) -> np.ndarray:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from dhgnn_cli.data.readers.cells import frame
 from dhgnn_cli.data.readers.network import Network, assemble
 from dhgnn_cli.data.readers.opening import HEAD_BYTES, Content
 from dhgnn_cli.data.validation import require
@@ -48,8 +49,11 @@ def read_adjacency_list(content: Content) -> Network | None:
     sure = is_declared(content) or _has_colons(lines)
     if not sure and 2 * len(neighbours.keys() & heads.keys()) < len(neighbours):
         return None
-    edges = ((row[0], node, {}) for row in rows for node in row[1:])
-    return assemble(FORMAT, ((node, {}) for node in heads | neighbours), edges, None)
+    ends = {
+        "source": [row[0] for row in rows for _ in row[1:]],
+        "target": [node for row in rows for node in row[1:]],
+    }
+    return Network(FORMAT, frame(ends), frame({"id": list(heads | neighbours)}), None)
 
 
 def _lines(text: str) -> list[str]:

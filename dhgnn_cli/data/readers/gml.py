@@ -29,6 +29,8 @@ def read_gml(content: Content) -> Network:
         graph = nx.parse_gml(lines, label=None)
     except nx.NetworkXError as error:
         raise ValueError(error) from error
+    except IndexError as error:
+        raise ValueError("a quote is never closed") from error
     except (AttributeError, TypeError) as error:
         raise ValueError("a node or an edge is not a list with one id or two ends") from error
     default = graph.graph.get("directed__", 0)

@@ -15,6 +15,7 @@ from dhgnn_cli.data.readers.network import Network, assemble
 from dhgnn_cli.data.readers.opening import Content
 from dhgnn_cli.data.validation import check_declared, require
 
+MAX_VERTICES = 5_000_000
 LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 SHAPES = {"ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman"}
 DRAWING = {
@@ -41,7 +42,7 @@ def read_pajek(content: Content) -> Network:
     sizes = [int(size) for size in vertices.heading[:2] if size.isdecimal()]
     require(sizes and sizes[-1] <= sizes[0], "*Vertices must be followed by their number")
     count, first_mode = sizes[0], sizes[1] if len(sizes) > 1 else 0
-    check_declared(count)
+    check_declared(count, MAX_VERTICES)
     described: dict[int, dict[str, Any]] = {}
     for line, (number, *rest) in vertices.rows:
         node = _vertex(number, count, line)

@@ -341,6 +341,7 @@ FAULTS = {
     "2 graphs": "<gexf><graph/><graph/></gexf>",
     "neither GraphML nor GEXF": "<!DOCTYPE html><p>Not found",
     "undefined target": "graph [ node [ id 1 ] edge [ source 1 target 2 ] ]",
+    "never closed": 'graph [\nnode [\nid 1\nlabel "a\n]\n]\n',
     "nested too deeply": "graph [" + " a [" * 5000,
     "line 3 has '0' for a vertex from 1 to 2": "*Vertices 2\n*Arcs\n0 1\n",
     "several networks": "*Vertices 2\n*Arcs\n1 2\n*Vertices 2\n",
