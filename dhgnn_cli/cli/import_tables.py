@@ -98,6 +98,8 @@ def command(
     decimal: Annotated[Decimal | None, _reading("The decimal mark.")] = None,
     dates: Annotated[DateOrder | None, _reading("What 01/02/2024 means.")] = None,
     encoding: Annotated[str, _reading("Of text without a byte order mark: cp1252, …")] = "utf-8",
+    edges_encoding: Annotated[Name, _reading("The same, for the edges alone.")] = None,
+    nodes_encoding: Annotated[Name, _reading("The same, for the nodes alone.")] = None,
     comments: Annotated[bool, _reading("Whether # starts a comment line.")] = True,
     force: Annotated[bool, Option("--force", help="Replace a dataset of this name.")] = False,
     json: options.Json = False,

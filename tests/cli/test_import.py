@@ -55,6 +55,7 @@ SAVED_AS = {
     "title": lambda text: "My export, 2024\n\n" + text,
     "trailing separator": each_line(lambda line: line + ","),
     "commented header": lambda text: "# " + text,
+    "utf-16": lambda text: text.encode("utf-16"),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -101,11 +102,10 @@ def test_parquet(run):
         ({"edges": EDGES + EDGES}, "line 6, column 'source': the header is repeated"),
         ({"nodes": NODES + "8,-inf,red,a\n"}, "line 7, column 'x': '-inf' is infinite"),
         ({"nodes": NODES + "8,1O,red,a\n"}, "line 7, column 'x': '1O' is not a plain number"),
-        ({"nodes": "id,y\n7,0.25\nNA,1.5\n"}, "line 2, column 'y': the label looks continuous"),
         ({"nodes": "id;x;y\n7;1,250;a\nNA;2,500;b\n"}, "--decimal"),
-        ({"edges": "source,target\n7.0,8.0\n"}, "compared as text"),
+        ({"edges": "source,target\n70,80\n"}, "compared as text"),
         ({"edges": "#a #b\nc #a\n7 NA\n"}, "--no-comments"),
-        ({"edges": EDGES.encode("utf-16")}, "--encoding"),
+        ({"edges": (EDGES + "é,7\n").encode("cp1252")}, "--encoding"),
         ({"edges": ""}, "no rows"),
     ],
 )
@@ -120,7 +120,7 @@ def test_summary_and_force(run):
     found = run("--undirected", edges=edges).json
     keys = ("nodes", "edges", "duplicate_edges", "self_loops", "isolated_nodes", "missing_ids")
     assert [found[key] for key in keys] == [6, 3, 1, 1, 3, 1]
-    assert [c["name"] for c in found["columns"] if c["role"] == "ignored"] == ["weight"]
+    assert [c["role"] for c in found["columns"][:3]] == ["source", "target", "weight"]
     assert "--force" in run(status=2).err
 
 

@@ -1,134 +1,178 @@
 """From an edge table, a node table and a feature matrix to a graph and an account of it."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
+from dhgnn_cli.data.columns import Column, EdgeTable
 from dhgnn_cli.data.features import plain_features
 from dhgnn_cli.data.graph import Graph, adjacency_from_edges
+from dhgnn_cli.data.readers.files import read_network
+from dhgnn_cli.data.readers.network import Network
+from dhgnn_cli.data.tables import doubts
 from dhgnn_cli.data.tables.direction import canonical, one_way_rows
-from dhgnn_cli.data.tables.edges import assign_edge_flags, read_edge_columns
-from dhgnn_cli.data.tables.ends import EdgeList, read_edges
+from dhgnn_cli.data.tables.edgelist import (
+    EdgeList,
+    edges_of_network,
+    edges_of_table,
+    read_edge_table,
+)
+from dhgnn_cli.data.tables.edges import read_edge_columns
+from dhgnn_cli.data.tables.ids import unify_numbers
 from dhgnn_cli.data.tables.kinds import padded
 from dhgnn_cli.data.tables.matrix import read_matrix
-from dhgnn_cli.data.tables.nodes import read_node_columns, read_nodes, read_targets
+from dhgnn_cli.data.tables.nodes import (
+    NodeList,
+    add_attributes,
+    assign_node_flags,
+    check_distinct_ids,
+    list_nodes,
+    nodes_of_network,
+    read_node_columns,
+    read_node_table,
+    read_targets,
+    stated_id,
+)
+from dhgnn_cli.data.tables.numbering import Numbering, number_nodes
 from dhgnn_cli.data.tables.options import NODE_ROLES, ImportOptions, flag
-from dhgnn_cli.data.tables.roles import Roles, apply_column_flags
+from dhgnn_cli.data.tables.roles import apply_column_flags
+from dhgnn_cli.data.tables.square import read_adjacency_matrix
 from dhgnn_cli.data.tables.summary import summarise
-from dhgnn_cli.data.tables.table import CellTable, Workspace, workspace
+from dhgnn_cli.data.tables.table import Workspace, workspace
 from dhgnn_cli.errors import UserError
 
 
 def import_tables(name: str, options: ImportOptions) -> tuple[Graph, dict[str, Any]]:
     """The graph, and a summary of what was understood. Nothing is stored."""
-    for key in (*NODE_ROLES, "keep"):
-        if getattr(options, key) and options.nodes is None:
-            raise UserError(f"{flag(key)} names a column of the node table.", "Pass --nodes FILE.")
-    matrix = None if options.features is None else read_matrix(options.features)
     with workspace() as space:
-        nodes = None if options.nodes is None else read_nodes(space, options)
-        rows = 0 if matrix is None else matrix.values.shape[0]
+        matrix = None if options.features is None else read_matrix(space, options)
+        edges, nodes = _read_tables(space, options)
         if nodes:
-            if rows and rows != nodes.table.count():
-                raise UserError(
-                    f"--features has {rows:,} rows, but the node table has {nodes.table.count():,}."
-                )
-            space.db.execute(
-                f"CREATE TABLE listed AS SELECT c{nodes.column_for('id')} AS id FROM nodes ORDER BY rowid"
-            )
-        else:
-            space.db.execute(
-                "CREATE TABLE listed AS SELECT range::VARCHAR AS id FROM range(?)", [rows]
-            )
-        listed = space.db.table("listed").shape[0]
-
-        def is_id(cell: str) -> bool:
-            return bool(space.db.execute("SELECT 1 FROM listed WHERE id = ?", [cell]).fetchall())
-
-        pairs = read_edges(
-            space,
-            options.edges,
-            "edges",
-            options.dialect("edges"),
-            is_id=is_id if listed else None,
-            source=options.source,
-            target=options.target,
-        )
-        edges = Roles(pairs.table, {pairs.source: "source", pairs.target: "target"})
-        assign_edge_flags(edges, options)
-        apply_column_flags(options, edges, nodes)
-        if matrix is not None and nodes is None:
-            _check_row_numbers(pairs, listed)
-        ids, ends = _number_nodes(space, pairs, listed)
-        if nodes and ends.min() >= listed:
-            raise UserError("No id of the edges is in the node table.", "Ids are compared as text.")
-        if nodes and listed - 1 not in ends:
-            _refuse_totals(nodes.table, nodes.column_for("id") or 0, ids[listed - 1])
-        table = read_edge_columns(edges, options, ends)
-        targets = read_targets(nodes, options, len(ids))
+            assign_node_flags(nodes.roles, options)
+        apply_column_flags(options, edges.roles, nodes and nodes.roles)
+        numbering = _number(edges, nodes, matrix, options)
+        count = len(numbering.ids)
+        rows = read_edge_columns(edges.roles, options, numbering.ends)
+        targets = read_targets(nodes and nodes.roles, options, count)
         if nodes:
-            read_node_columns(nodes)
+            read_node_columns(nodes.roles)
 
-    found = [*(nodes.values.values() if nodes else ()), *([matrix] if matrix else [])]
-    columns = tuple(padded(column, len(ids)) for column in found)
-    adjacency = adjacency_from_edges(*ends, len(ids))
-    one_way = None if options.directed else one_way_rows(table, adjacency)
-    table, directed = one_way or table, not (options.undirected or one_way)
-    if not directed:
-        adjacency = adjacency_from_edges(*ends, len(ids), undirected=True)
-    table = canonical(table, either_way=not directed)
-    repeats = (np.diff(table.ends) == 0).all(axis=0).any()
+    found = [*(nodes.roles.values.values() if nodes else ()), *([matrix] if matrix else [])]
+    columns = _with_sentences([padded(column, count) for column in found], options.text_model)
     graph = Graph(
         name,
-        plain_features(columns, len(ids)),
-        adjacency,
-        directed=directed,
-        ids=ids,
+        plain_features(columns, count),
+        ids=numbering.ids,
         columns=columns,
-        edge_table=table if table.columns or repeats else None,
+        **_structure(edges, rows, numbering, options),
         **targets,
     )
-    unlisted = ids[listed:] if nodes else ids[:0]
-    return graph, summarise(graph, options, [r for r in (edges, nodes) if r], unlisted, [])
+    unlisted = numbering.ids[nodes.own if nodes and nodes.own else count :]
+    tables = [edges.roles, *([nodes.roles] if nodes else [])]
+    return graph, summarise(graph, options, tables, unlisted, edges.notes)
 
 
-def _check_row_numbers(edges: EdgeList, rows: int) -> None:
-    for column in (edges.source, edges.target):
-        edges.table.refuse(
-            column,
-            f"c{column} NOT IN (SELECT id FROM listed)",
-            f"VALUE is not a row of the features, which are numbered from 0 to {rows - 1}",
-            "Pass --nodes with the id of each row.",
+def _read_tables(space: Workspace, options: ImportOptions) -> tuple[EdgeList, NodeList | None]:
+    network = options.edges if isinstance(options.edges, Network) else None
+    if isinstance(options.edges, Path) and not (options.source or options.target):
+        network = read_network(options.edges, options.dialect("edges").encoding)
+    own = None if options.nodes is None else read_node_table(space, options, network)
+    # The first column serves to recognise ids until the edges show which one holds them.
+    likely = (stated_id(own, options) or 0) if own else 0
+    if network is None:
+        is_id = (lambda cell: bool(own.count(f"c{likely} = ?", cell))) if own else None
+        table = read_edge_table(space, options, "edges", is_id)
+        if not (options.source or options.target):
+            network = read_adjacency_matrix(table, bipartite=options.bipartite)
+    if network is None:
+        edges = edges_of_table(table, options)
+    else:
+        space.db.execute("DROP TABLE IF EXISTS edges")
+        if own:
+            network = network.named_as(own.array(f"coalesce(c{likely}, '')").tolist())
+        edges = edges_of_network(space, network, options)
+    edges.bipartite |= options.bipartite
+
+    nodes = list_nodes(own, options, edges) if own else None
+    listed = (nodes.table, nodes.id) if nodes and nodes.id is not None else None
+    if network is None or listed:
+        unify_numbers([(edges.table, end) for end in edges.ends], listed, as_is=options.as_is)
+    if nodes:
+        check_distinct_ids(nodes)
+    name = edges.table.source.name
+    if network and nodes:
+        add_attributes(nodes, nodes_of_network(space, network, name, "attributes").table)
+    elif network:
+        nodes = nodes_of_network(space, network, name, "nodes")
+    for key in (*NODE_ROLES, "keep"):
+        if getattr(options, key) and (nodes is None or (key == "id" and not nodes.own)):
+            raise UserError(f"{flag(key)} names a column of the node table.", "Pass --nodes FILE.")
+    return edges, nodes
+
+
+def _number(
+    edges: EdgeList, nodes: NodeList | None, matrix: Column | None, options: ImportOptions
+) -> Numbering:
+    rows = matrix.values.shape[0] if matrix else 0
+    if matrix and nodes and rows != (listed := nodes.own or nodes.table.count()):
+        raise UserError(
+            f"--features has {rows:,} rows, but {nodes.table.source.name} has {listed:,} nodes.",
+            "Give a row of features for each node, in the same order.",
         )
+    if not (options.as_is or edges.bipartite or edges.declared):
+        doubts.ask_about_two_sets(edges)
+    numbering = number_nodes(edges, nodes, rows)
+    if nodes and nodes.id is None:
+        doubts.check_row_numbers(edges, numbering, nodes.own, "the node table's nodes")
+    elif matrix and not nodes:
+        doubts.check_row_numbers(edges, numbering, rows, "the features")
+    if nodes and nodes.own and not options.as_is:
+        doubts.check_listed_ids(edges, nodes, numbering)
+    return numbering
 
 
-def _refuse_totals(nodes: CellTable, column: int, last_id: str) -> None:
-    if last_id.casefold().rstrip(":") in ("total", "totals", "grand total", "sum"):
-        problem = "the last row, VALUE, has no edges and looks like a row of totals"
-        hint = "Remove it, or move it up if it is a node."
-        nodes.refuse(column, f"c{column} = ?", problem, hint, last_id)
+def _structure(
+    edges: EdgeList, rows: EdgeTable, numbering: Numbering, options: ImportOptions
+) -> dict[str, Any]:
+    """The fields of `Graph` that hold its edges. A flag overrules what the file declares."""
+    count, sides = len(numbering.ids), numbering.sides
+    adjacency = adjacency_from_edges(rows.ends[0], rows.ends[1], count)
+    if not options.as_is and not edges.declared:
+        doubts.check_not_just_pairs(edges, adjacency)
+    stated = True if options.directed else False if options.undirected else edges.directed
+    one_way = None if stated else one_way_rows(rows, adjacency)
+    if one_way and stated is None:
+        edges.notes.append(
+            "Every edge is given both ways, so the graph is undirected. --directed keeps both."
+        )
+    rows, directed = one_way or rows, bool(stated or (stated is None and not one_way))
+    if not directed:
+        if sides is None and not one_way and not edges.declared:
+            sides = _separate_targets(adjacency)
+        adjacency = adjacency_from_edges(rows.ends[0], rows.ends[1], count, undirected=True)
+    pairs = adjacency.nnz if directed else sp.triu(adjacency).nnz
+    kept = bool(rows.columns) or rows.ends.shape[1] > pairs
+    table = canonical(rows, either_way=not directed and sides is None) if kept else None
+    return {"adjacency": adjacency, "directed": directed, "edge_table": table, "sides": sides}
 
 
-def _number_nodes(space: Workspace, edges: EdgeList, listed: int) -> tuple[np.ndarray, np.ndarray]:
-    """All ids, and the positions among them of each edge's ends."""
-    source, target = f"c{edges.source}", f"c{edges.target}"
-    # Shorter ids first puts whole numbers in their own order, whatever the order of the edges.
-    space.db.execute(
-        f"""CREATE TABLE numbered AS
-        SELECT id, rowid::INTEGER AS position FROM listed
-        UNION ALL
-        SELECT id, (? + row_number() OVER (ORDER BY length(id), id) - 1)::INTEGER
-        FROM (SELECT {source} AS id FROM edges UNION SELECT {target} FROM edges)
-        ANTI JOIN listed USING (id)""",
-        [listed],
-    )
-    ends = space.db.execute(
-        f"""SELECT edges.rowid::INTEGER AS line, tails.position AS source,
-        heads.position AS target FROM edges
-        JOIN numbered tails ON tails.id = {source} JOIN numbered heads ON heads.id = {target}"""
-    ).fetchnumpy()
-    ids = space.db.execute("SELECT id FROM numbered ORDER BY position").fetchnumpy()["id"]
-    order = np.argsort(ends["line"], kind="stable")
-    return ids.astype(np.dtypes.StringDType()), np.stack(
-        [ends["source"][order], ends["target"][order]]
-    )
+def _separate_targets(adjacency: sp.csr_array) -> np.ndarray | None:
+    """The targets, if none of them is a source. Without direction that could not be seen again."""
+    targets = np.bincount(adjacency.indices, minlength=adjacency.shape[0]) > 0
+    sources = np.diff(adjacency.indptr) > 0
+    return None if (sources & targets).any() or min(sources.sum(), targets.sum()) < 2 else targets
+
+
+def _with_sentences(columns: list[Column], model: str | None) -> tuple[Column, ...]:
+    if model is None:
+        return tuple(columns)
+    from dhgnn_cli.data.sentences import sentence_column
+
+    if not (texts := [column for column in columns if column.kind == "text"]):
+        raise UserError(
+            "--text-model needs a node column of free text, and there is none.",
+            "Name one with --text.",
+        )
+    return (*columns, *(sentence_column(column, model) for column in texts))

@@ -10,13 +10,12 @@ from dhgnn_cli.data.columns import Column, EdgeTable
 
 def one_way_rows(table: EdgeTable, adjacency: sp.csr_array) -> EdgeTable | None:
     """If every edge is given both ways, with the same values: the rows of one direction."""
+    incoming = np.bincount(adjacency.indices, minlength=adjacency.shape[0])
+    if not np.array_equal(incoming, np.diff(adjacency.indptr)):
+        return None
     mirror = adjacency.T.tocsr()
-    symmetric = all(
-        np.array_equal(getattr(adjacency, part), getattr(mirror, part))
-        for part in ("indptr", "indices")
-    )
     source, target = table.ends
-    if not symmetric or (source == target).all():
+    if not np.array_equal(adjacency.indices, mirror.indices) or (source == target).all():
         return None
     keys = [_pair_keys(np.sort(table.ends, axis=0)), *map(_ranks, table.columns)]
     order = np.lexsort(keys[::-1])
@@ -36,11 +35,14 @@ def canonical(table: EdgeTable, *, either_way: bool) -> EdgeTable:
     if either_way:
         table = replace(table, ends=np.sort(table.ends, axis=0))
     keys = _pair_keys(table.ends)
+    if not table.columns:
+        keys.sort()
+        return EdgeTable(np.stack([(keys >> 32).astype(np.int32), keys.astype(np.int32)]))
     order = np.argsort(keys)
     keys = keys[order]
     same = keys[1:] == keys[:-1]
     tied = np.flatnonzero(np.r_[False, same] | np.r_[same, False])
-    if table.columns and len(tied):
+    if len(tied):
         ranks = [_ranks(column.take(order[tied])) for column in table.columns]
         order[tied] = order[tied][np.lexsort([*ranks[::-1], keys[tied]])]
     table = table.take(order)

@@ -22,8 +22,16 @@ NAMES = {
 KINDS = {"weight": ("number",), "type": ("category",), "time": ("time", "number")}
 EDGE_ID = re.compile(r"(edge|e|link|rel|row|tx|transaction)?(id|index|idx|key)|rowno|rownumber")
 NO_STRENGTH = re.compile(r".*(time|date|year|day|month|port|code|[^a]id)|.*dist.*|length|duration")
+VALUE_NAMES = re.compile(
+    "|".join([*(p for patterns in NAMES.values() for p in patterns), "edgeid|eid|score|distance"])
+)
 # Seconds from 1980 to 2100.
 UNIX_SECONDS = (3.2e8, 4.1e9)
+
+
+def names_a_value(name: str) -> bool:
+    """Whether a column of this name says something about an edge, and so is none of its ends."""
+    return VALUE_NAMES.fullmatch(plain_name(name)) is not None
 
 
 def assign_edge_flags(roles: Roles, options: ImportOptions) -> None:

@@ -83,7 +83,7 @@ def _ask_about_placeholders(table: CellTable, column: int, cells: list[str]) -> 
             column,
             f"list_contains(?, c{column})",
             "VALUE may mean that the node has no label",
-            f"Pass {flags} to have such nodes predicted, or --as-is if it is a label like any other.",
+            f"Pass {flags} to have such nodes predicted, or --as-is if it is a real label.",
             doubts,
         )
 
@@ -105,7 +105,8 @@ def _by_kind(
         if sets is not None:
             check_limit(table.source.name, len(codes) * len({*_flat(sets)}), "cells")
             return _multi(sets, codes)
-    numeric = sum(looks_numeric(cell) or cell.casefold() in MISSING for cell in cells)
+    gaps = {*MISSING} - {"none"}
+    numeric = sum(looks_numeric(cell) or cell.casefold() in gaps for cell in cells)
     # Words beside a few numbers are classes, such as 1, 2 and '3 or more'.
     worded = numeric < len(cells) and (kind == "class" or numeric <= MIN_DISTINCT_TO_DOUBT)
     quantity = None

@@ -37,6 +37,8 @@ class Layout:
     header: bool | None
     """None if only the rest of the file can tell."""
     titles: int
+    row_names: bool = False
+    """As R writes them: in a first column, for which the header has no field."""
 
 
 def parse_rows(lines: Iterable[str], separator: str) -> Iterator[TextRow]:
@@ -73,6 +75,8 @@ def find_layout(source: TableSource, head: list[str]) -> Layout:
             f"{source.name} has no rows.",
             source.hint("--no-comments if its ids start with #") if comments else "",
         )
+    if source.dialect.header is not False and _has_row_names(source, rows, lines):
+        return Layout(separator, rows[0], len(rows[1].cells), True, 0, row_names=True)
     named = _first_named(source, rows[:MAX_TITLE_ROWS])
     if named is None:
         # NumPy and SNAP write the header as the last comment above the data.
@@ -87,6 +91,21 @@ def find_layout(source: TableSource, head: list[str]) -> Layout:
         if named is not None:
             rows = remarks + rows
     return _place_header(source, separator, rows, named)
+
+
+def _has_row_names(source: TableSource, rows: list[TextRow], lines: list[str]) -> bool:
+    header, *below = rows
+    names = [row.cells[0] for row in below]
+    if {len(row.cells) for row in below} != {len(header.cells) + 1} or len({*names}) < len(names):
+        return False
+    if _has_numbers(header) or not any(row.cells[-1] for row in below):
+        return False
+    quoted = all(lines[row.line - 1].startswith('"') for row in rows)
+    counted = len(names) >= 10 and names == [str(n + 1) for n in range(len(names))]
+    if source.kind == "nodes":
+        return quoted or (counted and _first_named(source, [header]) is not None)
+    # A title in quotes may stand above quoted ids, but R's names of edges are numbers.
+    return len(header.cells) > 1 and (counted or (quoted and all(map(str.isdecimal, names))))
 
 
 def _first_named(source: TableSource, rows: list[TextRow]) -> int | None:
@@ -154,6 +173,13 @@ def _heads_numbers(rows: list[TextRow]) -> bool | None:
     return all(named) if named else None
 
 
+def _leaves_corner_empty(rows: list[TextRow]) -> bool:
+    """As pandas and spreadsheets do, above the names of the rows."""
+    corner, *names = rows[0].cells
+    row_names = {row.cells[0] for row in rows[1:]} - {""}
+    return not corner and all(names) and len(row_names) == len(rows) - 1 > 0
+
+
 def _place_header(
     source: TableSource, separator: str, rows: list[TextRow], named: int | None
 ) -> Layout:
@@ -187,7 +213,7 @@ def _place_header(
             start,
         )
         if header is None:
-            header = _heads_numbers(rows[start:])
+            header = _leaves_corner_empty(rows[start:]) or _heads_numbers(rows[start:])
     first, below = rows[start], rows[start + 1 :]
     usual, _ = _usual_width(below)
     # A separator that ends the header alone, or all the other rows, adds no column.

@@ -68,6 +68,25 @@ def read_plain_numbers(table: CellTable, columns: list[int]) -> dict[int, np.nda
     return found
 
 
+def read_block(table: CellTable, columns: list[int]) -> np.ndarray | None:
+    """float64 (rows, columns) with NaN for gaps, or None if a column holds anything else."""
+    first = table.rows(", ".join(f"c{column}" for column in columns), "ORDER BY rowid LIMIT 5")
+    if not all(not cell or re.fullmatch(NUMERIC, cell) for row in first for cell in row):
+        return None
+    found = read_plain_numbers(table, columns)
+    block = np.full((table.count(), len(columns)), np.nan)
+    for place, column in enumerate(columns):
+        numbers = found.pop(column, None)
+        if numbers is None and not table.count(present(column)):
+            continue
+        if numbers is None:
+            numbers = read_numbers(table, column, "name the columns with flags")
+        if numbers is None:
+            return None
+        block[:, place] = numbers
+    return block
+
+
 def read_numbers(table: CellTable, column: int, otherwise: str) -> np.ndarray | None:
     """float64 with NaN for gaps, or None for text and codes.
 
@@ -97,6 +116,8 @@ def read_numbers(table: CellTable, column: int, otherwise: str) -> np.ndarray | 
     fits = {mark: table.count(f"{filled} AND {matches}", _pattern(mark)) for mark in marks}
     mark = max(marks, key=fits.__getitem__)
     if fits[mark] < count:
+        if 2 * table.count(f"{filled} AND regexp_matches(c{column}, '[0-9]')") <= count:
+            return None
         table.refuse(column, matches, "VALUE is infinite", "Correct it or empty it.", INFINITE)
         problem = "VALUE is not a plain number, in a column of numbers"
         table.refuse(column, f"{filled} AND NOT {matches}", problem, hint, _pattern(mark))

@@ -64,6 +64,8 @@ class ImportOptions:
     decimal: str | None = None
     dates: str | None = None
     encoding: str = "utf-8"
+    edges_encoding: str | None = None
+    nodes_encoding: str | None = None
     comments: bool = True
 
     def __post_init__(self) -> None:
@@ -86,7 +88,7 @@ class ImportOptions:
             separator=SEPARATORS.get(self.separator or ""),
             decimal=DECIMAL_MARKS.get(self.decimal or ""),
             day_first=None if self.dates is None else self.dates == "day-first",
-            encoding=self.encoding,
+            encoding=getattr(self, f"{kind}_encoding", None) or self.encoding,
             comments=self.comments,
         )
 
@@ -100,10 +102,12 @@ class ImportOptions:
             value = getattr(self, key)
             if value is not None and (not isinstance(value, int) or value < 0):
                 errors.append(UserError(f"{flag(key)} is a number of lines, not {value!r}."))
-        try:
-            "".encode(self.encoding)
-        except (LookupError, TypeError, ValueError):
-            errors.append(UserError(f"--encoding: '{self.encoding}' is unknown.", "Try cp1252."))
+        for key in ("encoding", "edges_encoding", "nodes_encoding"):
+            value = getattr(self, key)
+            try:
+                "".encode(value if key == "encoding" else value or "utf-8")
+            except (LookupError, TypeError, ValueError):
+                errors.append(UserError(f"{flag(key)}: '{value}' is unknown.", "Try cp1252."))
         return errors
 
     def _clashes(self) -> list[UserError]:

@@ -1,32 +1,50 @@
 """A user's file of node pairs to score."""
 
 import logging
-from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 
 from dhgnn_cli.data.graph import Graph
-from dhgnn_cli.data.tables.ends import SOURCES, read_edges
-from dhgnn_cli.data.tables.source import Dialect
+from dhgnn_cli.data.tables.edgelist import edges_of_table, read_edge_table
+from dhgnn_cli.data.tables.ids import whole_id
+from dhgnn_cli.data.tables.names import names_ends
+from dhgnn_cli.data.tables.options import ImportOptions
 from dhgnn_cli.data.tables.table import workspace
 
 
 def read_pairs(path: Path, graph: Graph) -> np.ndarray:
-    """The node positions of each pair, as (2, pairs), in the file's order and with its repeats."""
-    ids = map(str, range(graph.nodes)) if graph.ids is None else graph.ids.tolist()
-    position = {node: index for index, node in enumerate(ids)}
+    """The node positions of each pair, as (2, pairs), in the file's order and with its repeats.
+
+    Where the graph has two sets of nodes, each end is looked up in its own.
+    """
+    ids = list(map(str, range(graph.nodes))) if graph.ids is None else graph.ids.tolist()
+    if graph.sides is None:
+        positions = [{node: index for index, node in enumerate(ids)}] * 2
+    else:
+        members = (np.flatnonzero(graph.sides == side).tolist() for side in (False, True))
+        positions = [{ids[index]: index for index in each} for each in members]
+    options = ImportOptions(path)
     with workspace() as space:
-        pairs = read_edges(space, Path(path), "pairs", Dialect(), is_id=position.__contains__)
-        table, columns = pairs.table, (pairs.source, pairs.target)
-        if table.layout and table.header and table.named(SOURCES) is None:
+        table = read_edge_table(
+            space, options, "pairs", lambda cell: any(cell in each for each in positions)
+        )
+        ends = edges_of_table(table, options).ends
+        if table.layout and table.header and not names_ends(table.names):
             logging.getLogger(__name__).info(f"{path}: took {table.names[:2]} for the header.")
-        cells = [table.array(f"c{column}") for column in columns]
-        found = np.array([np.fromiter(map(position.get, end, repeat(-1)), int) for end in cells])
+        cells = [table.array(f"c{column}") for column in ends]
+        found = np.array(
+            [
+                [known[node] if node in known else known.get(whole_id(node), -1) for node in end]
+                for known, end in zip(positions, cells, strict=True)
+            ]
+        )
         for row, side in np.argwhere(found.T < 0)[:1]:
             hint = "To add nodes, import the graph again."
             if graph.ids is None:
                 hint = f"Its nodes are numbered from 0 to {graph.nodes - 1}."
-            column, problem = columns[side], "VALUE is not a node of the graph"
-            table.refuse(column, f"c{column} = ?", problem, hint, cells[side][row])
+            among = (
+                "the graph" if graph.sides is None else f"the {('sources', 'targets')[side]}' set"
+            )
+            table.refuse_row(ends[side], int(row), f"VALUE is not a node of {among}", hint)
     return found

@@ -2,14 +2,15 @@
 
 import re
 import shutil
-from collections import Counter, deque
-from collections.abc import Callable
+from collections import deque
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from dhgnn_cli.data.readers.files import unpack_table
 from dhgnn_cli.data.tables.frames import scannable
+from dhgnn_cli.data.tables.header import IsId, names_above_words, numbers_as_names
 from dhgnn_cli.data.tables.layout import Layout, parse_rows
 from dhgnn_cli.data.tables.limits import LIMITS, check_limit
 from dhgnn_cli.data.tables.source import SEPARATORS, TableSource
@@ -33,25 +34,29 @@ def check_file(path: Path, kind: str) -> None:
 
 
 def read_table(
-    space: Workspace, content: Any, source: TableSource, is_id: Callable[[str], bool] | None = None
+    space: Workspace, content: Any, source: TableSource, is_id: IsId = None
 ) -> CellTable:
     """`is_id` tells a header from a first row where nothing else does."""
     table = CellTable(space.db, source, space.folder / source.kind, [])
     if isinstance(content, Path):
         check_file(content, source.kind)
         table.path = content
-        _load_file(table, content, is_id)
+        plain = unpack_table(content, space.folder, source.kind, source.dialect.encoding)
+        _load_file(table, plain or content, is_id)
+        table.format = f"unpacked, {table.format}" if plain else table.format
     else:
         table.format = "a table in memory"
         _load_frame(table, content)
-    table.db.execute(f"DELETE FROM {source.kind} WHERE NOT {_filled(len(table.names))}")
-    if not table.count():
+    # An empty row of nodes or features counts if the rows' numbers turn out to be the ids.
+    if source.kind not in ("nodes", "features"):
+        table.drop_empty_rows()
+    if not table.rows("1", f"WHERE {table.any_cell()} LIMIT 1"):
         raise UserError(f"{source.name} has a header but no rows.")
     _name_columns(table)
     return table
 
 
-def _load_file(table: CellTable, path: Path, is_id: Callable[[str], bool] | None) -> None:
+def _load_file(table: CellTable, path: Path, is_id: IsId) -> None:
     with path.open("rb") as raw:
         if raw.peek(4).startswith(b"PAR1"):
             with table.staged.open("wb") as copy:
@@ -59,20 +64,19 @@ def _load_file(table: CellTable, path: Path, is_id: Callable[[str], bool] | None
             table.format = "Parquet"
             _load_parquet(table)
         else:
-            table.layout, table.comments = stage_text(table.source, raw, table.staged)
+            table.layout, table.comments, table.preamble = stage_text(
+                table.source, raw, table.staged
+            )
             words = {mark: word for word, mark in SEPARATORS.items()}
             table.format = f"{words[table.layout.separator]}-separated"
             _load_text(table, table.layout, is_id)
 
 
-def _filled(columns: int) -> str:
-    return f"(coalesce({', '.join(f'c{index}' for index in range(columns))}) IS NOT NULL)"
-
-
-def _trimmed(cell: str) -> str:
+def trimmed(cell: str) -> str:
     # `trim` is much the faster, but knows neither tabs nor quotes that follow padding.
     return (
-        f"nullif(nullif(nfc_normalize(CASE WHEN contains({cell}, chr(9)) OR starts_with({cell}, ' ') "
+        "nullif(nullif(nfc_normalize("
+        f"CASE WHEN contains({cell}, chr(9)) OR starts_with({cell}, ' ') "
         rf"""THEN trim(regexp_replace({cell}, '^\s+"(.*)"\s*$|^\s+|\s+$', '\1', 'g')) """
         rf"ELSE trim({cell}) END), ''), '\N')"
     )
@@ -110,18 +114,19 @@ def _load_typed(table: CellTable, scan: str, values: list[str]) -> None:
         if kind in ("FLOAT", "DOUBLE"):
             # A gap turns a column of whole numbers into floats: 7.0 is the id 7.
             text = rf"nullif(nullif(regexp_replace({text}, '\.0$', ''), 'nan'), '-nan')"
-        cells.append(f"{_trimmed(text)} AS c{index}")
+        cells.append(f"{trimmed(text)} AS c{index}")
     query = f"CREATE TABLE {table.source.kind} AS SELECT {', '.join(cells)} FROM {scan}"
     table.db.execute(query, values)
     table.names = [name.strip() for name, *_ in schema]
 
 
-def _load_text(table: CellTable, layout: Layout, is_id: Callable[[str], bool] | None) -> None:
+def _load_text(table: CellTable, layout: Layout, is_id: IsId) -> None:
     source, fields = table.source, layout.fields
+    table.names = [f"column{index + 1}" for index in range(fields)]
     # With no text standing for NULL, a NULL is a field that the row lacks. The spare last
     # column catches a field too many.
     columns = ", ".join(f"f{index}: 'VARCHAR'" for index in range(fields + 1))
-    cells = ", ".join(f"{_trimmed(f'f{index}')} AS c{index}" for index in range(fields))
+    cells = ", ".join(f"{trimmed(f'f{index}')} AS c{index}" for index in range(fields))
     ragged = f"Every row needs {fields} fields. Quote a value that holds the separator."
     try:
         table.db.execute(
@@ -143,26 +148,31 @@ def _load_text(table: CellTable, layout: Layout, is_id: Callable[[str], bool] | 
             QUOTING,
         ) from error
     _remove_end_mark(table, layout)
-    uneven = f"WHERE rowid > 0 AND (short OR long) AND {_filled(fields)} ORDER BY rowid LIMIT 1"
+    uneven = f"WHERE rowid > 0 AND (short OR long) AND {table.any_cell()} ORDER BY rowid LIMIT 1"
     for row, short in table.rows("rowid, short", uneven):
         problem = f"the row has too {'few' if short else 'many'} fields"
         raise UserError(f"{source.name}, {table.place(row)}: {problem}.", ragged)
     check_limit(source.name, table.count() * fields, "cells")
 
     first = [cell or "" for cell in table.rows("* EXCLUDE (short, long)", "WHERE rowid = 0")[0]]
-    table.header = _is_header(table, first, is_id) if layout.header is None else layout.header
+    table.header = bool(layout.header)
+    if source.dialect.header is None and not layout.header:
+        table.header = numbers_as_names(table, first, is_id)
+        if layout.header is None and not table.header:
+            table.header = names_above_words(table, first, is_id)
     if layout.titles and not table.header:
         raise UserError(
             f"{source.name}: the lines above line {layout.first.line} do not fit the table, "
             "and no header follows them.",
             source.hint(f"--KIND-skip {layout.first.line - 1} if they are a title"),
         )
-    table.names = first if table.header else [f"column{index + 1}" for index in range(fields)]
     if table.header:
+        table.names = first
         table.db.execute(f"DELETE FROM {source.kind} WHERE rowid = 0")
         names = first[:5]
         again = " AND ".join(f"coalesce(c{index}, '') = ?" for index in range(len(names)))
-        table.refuse(0, again, "the header is repeated", "Remove the line.", *names)
+        if not all(name.isdecimal() for name in names if name):
+            table.refuse(0, again, "the header is repeated", "Remove the line.", *names)
 
 
 def _remove_end_mark(table: CellTable, layout: Layout) -> None:
@@ -176,34 +186,15 @@ def _remove_end_mark(table: CellTable, layout: Layout) -> None:
     raise UserError(f"{table.source.name}, line {last.line}: a quote is never closed.", QUOTING)
 
 
-def _is_header(table: CellTable, first: list[str], is_id: Callable[[str], bool] | None) -> bool:
-    """For a first row of unfamiliar words above columns of words."""
-    ends = first[:2]
-    if len(ends) == 1 and table.source.kind != "nodes":
-        return False
-    if is_id and any(map(is_id, ends)):
-        return False
-    columns = ", ".join(f"c{index}" for index in range(len(ends)))
-    for index, cell in enumerate(ends):
-        # 'u17' above 'u4' is one of its kind.
-        alike = re.sub(r"\d+", r"\\d+", re.escape(cell))
-        where = f"rowid > 0 AND (? IN ({columns}) OR regexp_full_match(c{index}, ?))"
-        if table.rows("1", f"WHERE {where} LIMIT 1", cell, alike):
-            return False
-    if is_id:
-        return True
-    raise UserError(
-        f"{table.source.name}, {table.place(0)}: '{', '.join(first[:4])}' could be a header "
-        "or a row of data.",
-        table.source.hint("--KIND-header or --no-KIND-header"),
-    )
-
-
 def _name_columns(table: CellTable) -> None:
+    """Edge columns may share a name. A node table's second `label` would give the label away."""
+    seen = set()
     for index, name in enumerate(table.names):
-        if UNNAMED.fullmatch(name):
+        if UNNAMED.fullmatch(name) or name.casefold().endswith(":ignore"):
             table.unnamed.add(index)
             table.names[index] = f"column{index + 1}"
-    name, times = Counter(name.casefold() for name in table.names).most_common(1)[0]
-    if times > 1:
-        raise UserError(f"{table.source.name} has two columns named '{name}'.", "Rename one.")
+        elif name.casefold() in seen and table.source.kind != "nodes":
+            table.names[index] = f"{name}.{index + 1}"
+        if (key := table.names[index].casefold()) in seen:
+            raise UserError(f"{table.source.name} has two columns named '{key}'.", "Rename one.")
+        seen.add(key)

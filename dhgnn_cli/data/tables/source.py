@@ -18,15 +18,32 @@ NUMERIC = (
     rf"[-+−(<>~'{CURRENCIES} ]*[.,]?\d[\d.,{GROUPING}]*([eE][-+]?\d+)?[%){CURRENCIES} ]*-?"
     rf"|{INFINITE}"
 )
+NEO4J_FIELD = re.compile(r"(?i):(id|start_id|end_id|label|type|ignore)(?:\((.*)\))?(\{.*\})?$")
+NEO4J_TYPE = re.compile(
+    r"(?i)(?<=.):(int|long|short|byte|float|double|boolean|char|string|(local)?(date|time)+)"
+    r"(\[\])?(\{.*\})?$"
+)
 
 
 def looks_numeric(cell: str) -> bool:
     return re.fullmatch(NUMERIC, cell) is not None
 
 
+def bare_name(name: str) -> str:
+    """Without the type that Neo4j puts after it."""
+    return NEO4J_TYPE.sub("", name)
+
+
 def plain_name(name: str) -> str:
-    """'Node ID', 'node_id' and 'nodeid' are one name."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    """'Node ID', 'node_id', 'nodeid' and Neo4j's 'nodeId:int' are one name."""
+    field = NEO4J_FIELD.search(name)
+    return re.sub(r"[\W_]", "", (field[1] if field else bare_name(name)).casefold())
+
+
+def id_space(name: str) -> str | None:
+    """The set of nodes that a Neo4j header such as :START_ID(User) names."""
+    field = NEO4J_FIELD.search(name)
+    return field[2].casefold() if field and field[2] else None
 
 
 @dataclass(frozen=True)
@@ -57,5 +74,5 @@ class TableSource:
         if self.kind == "pairs":
             return "Save it as UTF-8 CSV whose first line is 'source,target'."
         if self.kind == "features" and "KIND" in flags:
-            return "Save it with nothing but numbers, or as npy."
+            return "Save it as UTF-8 with nothing but numbers, or as npy."
         return f"Pass {flags.replace('KIND', self.kind)}."

@@ -1,5 +1,7 @@
 """One of the user's files as a DuckDB table of trimmed text, in which an empty cell is NULL."""
 
+import re
+import shlex
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +15,8 @@ import numpy as np
 
 from dhgnn_cli.data.tables.layout import Layout, parse_rows
 from dhgnn_cli.data.tables.limits import LIMITS
-from dhgnn_cli.data.tables.source import MISSING, TableSource, plain_name
+from dhgnn_cli.data.tables.source import MISSING, TableSource, bare_name, plain_name
+from dhgnn_cli.data.tables.text import END_MARK
 from dhgnn_cli.errors import UserError, suggest
 
 MISSING_SQL = ", ".join(f"'{word}'" for word in MISSING)
@@ -69,6 +72,8 @@ class CellTable:
     """Only for text."""
     header: bool = True
     comments: int = 0
+    preamble: str = ""
+    """The lines above the table."""
     unnamed: set[int] = field(default_factory=set)
 
     def rows(self, select: str, rest: str = "", *values: Any) -> list[tuple[Any, ...]]:
@@ -91,24 +96,55 @@ class CellTable:
         return values, np.where(codes < len(values), codes, -1)
 
     def sample(self, column: int, size: int = 1000) -> list[str]:
-        """Some of the cells that hold a value: the same ones in any order of the rows."""
+        """Some of the different values: the same ones in any order of the rows."""
         rest = f"WHERE {present(column)} ORDER BY hash(c{column}) LIMIT {size}"
-        return [cell for (cell,) in self.rows(f"c{column}", rest)]
+        return [cell for (cell,) in self.rows(f"DISTINCT c{column}", rest)]
+
+    def distinct(self, select: str) -> int:
+        return int(self.rows(f"count(DISTINCT {select})")[0][0])
+
+    def add_column(self, name: str) -> int:
+        self.db.execute(f"ALTER TABLE {self.source.kind} ADD COLUMN c{len(self.names)} VARCHAR")
+        self.names.append(name)
+        return len(self.names) - 1
+
+    def any_cell(self) -> str:
+        """SQL: the row is not empty."""
+        return f"(coalesce({', '.join(f'c{c}' for c in range(len(self.names)))}) IS NOT NULL)"
+
+    def drop_empty_rows(self) -> None:
+        self.db.execute(f"DELETE FROM {self.source.kind} WHERE NOT {self.any_cell()}")
+
+    def _called(self, name: str) -> int | None:
+        for names in (self.names, map(bare_name, self.names)):
+            if (key := name.strip().casefold()) in (folded := [n.casefold() for n in names]):
+                return folded.index(key)
+        return None
 
     def has(self, name: str) -> bool:
-        return name.strip().casefold() in map(str.casefold, self.names)
+        return self._called(name) is not None
 
     def find(self, wanted: str, flag: str) -> int:
         """A column by its name in any case, or by its number from 1."""
-        folded = [name.casefold() for name in self.names]
-        if (key := wanted.strip().casefold()) in folded:
-            return folded.index(key)
-        if key.isdecimal() and 1 <= int(key) <= len(folded):
-            return int(key) - 1
+        if (column := self._called(wanted)) is not None:
+            return column
+        if wanted.strip().isdecimal() and 1 <= int(wanted) <= len(self.names):
+            return int(wanted) - 1
         raise UserError(
             f"{flag}: {self.source.name} has no column '{wanted}'. {suggest(wanted, self.names)}",
             f"Its columns are: {', '.join(self.names[:30])}.",
         )
+
+    def spelled(self, column: int) -> str:
+        """The column as a flag's value."""
+        nameless = (not self.header or column in self.unnamed) and not self.has(str(column + 1))
+        return str(column + 1) if nameless else shlex.quote(self.names[column])
+
+    def preview(self) -> str:
+        shown = range(min(len(self.names), 8))
+        rows = self.rows(", ".join(f"c{column}" for column in shown), "ORDER BY rowid LIMIT 3")
+        rows = [*([tuple(self.names[:8])] if self.header else []), *rows]
+        return "\n".join("  " + ", ".join((cell or "")[:24] for cell in row) for row in rows)
 
     def named(self, candidates: tuple[str, ...]) -> int | None:
         """The column that has the earliest of these names."""
@@ -135,8 +171,23 @@ class CellTable:
         rowid = int(self.array("rowid")[row])
         self.refuse(column, "rowid = ?", problem, hint, rowid)
 
-    def check_ids(self, column: int) -> None:
-        self.refuse(column, f"c{column} IS NULL", "the id is empty", "Fill it in or drop the row.")
+    def refuse_blank_lines(self) -> None:
+        """Where rows are known only by their order, a blank line may stand for one."""
+        if self.layout is None:
+            return
+        with self.staged.open(encoding="utf-8") as text:
+            body = "".join(islice(text, self.layout.first.line - 1, None))
+        body = re.sub(r'"[^"]*"', lambda cell: cell[0].replace("\n", "\r"), body)
+        if (gap := body.removesuffix(f"{END_MARK}\n").rstrip("\n").find("\n\n")) >= 0:
+            line = self.layout.first.line + len(re.findall("[\n\r]", body[:gap])) + 1
+            raise UserError(
+                f"{self.source.name}, line {line}, is blank, in a table whose rows are known only "
+                "by their order.",
+                'Remove the line, or write "" in it if it stands for a node.',
+            )
+
+    def check_ids(self, column: int, hint: str) -> None:
+        self.refuse(column, f"c{column} IS NULL", "the id is empty", hint)
         longest = LIMITS["characters in an id"]
         problem = f"the id is longer than the limit of {longest:,} characters"
         self.refuse(column, f"length(c{column}) > {longest}", problem, "Check the quotes.")

@@ -1,5 +1,6 @@
 """A text file, copied into the one form that DuckDB reads strictly. Lines keep their numbers."""
 
+import codecs
 import gzip
 import io
 import re
@@ -7,10 +8,12 @@ import zlib
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+from dhgnn_cli.data.readers.opening import codec
 from dhgnn_cli.data.tables.layout import Layout, find_layout
 from dhgnn_cli.data.tables.limits import LIMITS, check_limit
+from dhgnn_cli.data.tables.notations import find_rewrite
 from dhgnn_cli.data.tables.source import TableSource
 from dhgnn_cli.errors import UserError
 
@@ -20,17 +23,21 @@ HEAD_LINES = 500
 END_MARK = "\x04end"
 
 
-def stage_text(source: TableSource, raw: io.BufferedReader, staged: Path) -> tuple[Layout, int]:
-    """Write the rows of the table to `staged`; return its layout and its count of comments."""
-    encoding = source.dialect.encoding
-    unpacked = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+def stage_text(
+    source: TableSource, raw: io.BufferedReader, staged: Path
+) -> tuple[Layout, int, str]:
+    """Write the table to `staged`; return its layout, comment count and preamble."""
+    unpacked: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+    # UTF-16 starts with a byte order mark, so on a file without one the flag means the other file.
+    stated = codecs.lookup(source.dialect.encoding).name
+    encoding = "utf-8" if stated in ("utf-16", "utf-32") else stated
     try:
-        with io.TextIOWrapper(unpacked, encoding=encoding) as text:
+        with io.TextIOWrapper(unpacked, codec(unpacked.peek(4) or b" ", encoding)) as text:
             return _copy(source, _blocks(source, text), staged)
     except UnicodeError as error:
         raise UserError(
             f"{source.name} is neither Parquet nor text in the encoding {encoding}.",
-            source.hint("--encoding (such as cp1252 or utf-16), or save it as UTF-8 CSV"),
+            source.hint("--KIND-encoding (such as cp1252), or --encoding for both tables"),
         ) from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise UserError(f"{source.name} is a damaged gzip file: {error}.") from error
@@ -49,13 +56,15 @@ def _blocks(source: TableSource, text: IO[str]) -> Iterator[str]:
             line = lines + 1 - block.count("\n", block.index("\0"))
             raise UserError(
                 f"{source.name}, line {line}, has a NUL character, so it is not plain text.",
-                source.hint("--encoding if it is UTF-16; otherwise remove the character"),
+                source.hint("--KIND-encoding utf-16-le if it is UTF-16, or remove the character"),
             )
         yield block.replace("\ufeff", "")
 
 
-def _copy(source: TableSource, blocks: Iterator[str], staged: Path) -> tuple[Layout, int]:
+def _copy(source: TableSource, blocks: Iterator[str], staged: Path) -> tuple[Layout, int, str]:
     opening = next(blocks, "")
+    rewrite = find_rewrite(source, opening)
+    opening, blocks = rewrite(opening), map(rewrite, blocks)
     lines = opening.split("\n")
     # Comments and empty lines do not use up the sample.
     lead = next((n for n, line in enumerate(lines) if line[:1] not in ("", "#", "%")), 0)
@@ -64,7 +73,10 @@ def _copy(source: TableSource, blocks: Iterator[str], staged: Path) -> tuple[Lay
     check_limit(source.name, layout.fields, "columns")
     mark, top = layout.separator, layout.first.line - 1
     comments = sum(line.startswith(("#", "% ")) for line in lines[:top])
+    preamble = "\n".join(lines[:top])
     lines[:top] = [""] * top
+    if layout.row_names:
+        lines[top] = f'""{mark}{lines[top]}'
     if layout.header:
         lines[top] = re.sub(r"^ *[#%]+ *(?=\w)", "", lines[top])
 
@@ -89,7 +101,7 @@ def _copy(source: TableSource, blocks: Iterator[str], staged: Path) -> tuple[Lay
             check_limit(source.name, separators, "cells")
             out.write(block)
         out.write(f"\n{END_MARK}\n")
-    return layout, comments
+    return layout, comments, preamble
 
 
 def _check_hashes(source: TableSource, block: str) -> None:
