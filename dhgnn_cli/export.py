@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 SUFFIXES = (".csv", ".parquet")
+OUR_COLUMNS = (
+    "id,prediction",
+    "id,e0",
+    "id,class,forward_1",
+    "source,target,score,is_edge",
+    "source,target,rank,score",
+)
 FORMULA_START = re.compile(r"\s*[=+\-@]")
 # A signed number or a lone sign starts like a formula, but a spreadsheet does not run it.
 HARMLESS = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[=+\-@]", re.ASCII)
@@ -34,6 +41,18 @@ def check_destination(path: Path) -> None:
             f"Cannot tell which format to write from the name {path.name}.",
             f"End it in {' or '.join(SUFFIXES)}.",
         )
+
+
+def is_our_table(path: Path) -> bool:
+    """Whether its columns start as those of `predict` or `homophily --out` do."""
+    import duckdb
+
+    with duckdb.connect() as connection:
+        read = connection.read_parquet if path.suffix.lower() == ".parquet" else connection.read_csv
+        try:
+            return ",".join(read(str(path.absolute())).columns).startswith(OUR_COLUMNS)
+        except duckdb.Error:
+            return not path.stat().st_size
 
 
 def write_columns(path: Path, columns: "dict[str, np.ndarray]") -> None:

@@ -30,6 +30,7 @@ METRICS = {
     "direction_accuracy": Metric("Direction"),
     "one_way_auc": Metric("One-way AUC"),
     "r2": Metric("R²"),
+    "log_r2": Metric("R² of the log"),
     "mae": Metric("MAE", higher_is_better=False, percent=False),
     "rmse": Metric("RMSE", higher_is_better=False, percent=False),
 }

@@ -1,4 +1,8 @@
-"""The settings that every model has. A model subclasses these to add its own."""
+"""The settings that models share. A model subclasses these to add its own.
+
+A new setting's default must be neutral, giving what its model did without it: run ids count such a
+setting only where it differs from its default. To change that default, raise the model's revision.
+"""
 
 from typing import Annotated, Any, Literal
 
@@ -16,8 +20,20 @@ Space = dict[str, list[Any] | dict[str, Any]]
 """What `tune` searches: per setting, a list of choices or {low, high} with `log` or `step`."""
 
 
-class Settings(BaseModel):
+class Schema(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _yes_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
+        """YAML reads `yes` and `on` as true, which pydantic would take for 1."""
+        if value is True and cls.model_fields[str(info.field_name)].annotation is not bool:
+            raise ValueError("this is not a yes-or-no setting")
+        return value
+
+
+class Settings(Schema):
+    """Of every network."""
 
     lr: Positive = 0.01
     weight_decay: NonNegative = 5e-4
@@ -30,19 +46,16 @@ class Settings(BaseModel):
     layers: Depth = 2
     dropout: Rate = 0.5
 
-    @field_validator("*", mode="before")
-    @classmethod
-    def _yes_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
-        """YAML reads `yes` and `on` as true, which pydantic would take for 1."""
-        if value is True and cls.model_fields[str(info.field_name)].annotation is not bool:
-            raise ValueError("this is not a yes-or-no setting")
-        return value
 
-
-class LinkSettings(BaseModel):
+class LinkProtocol(BaseModel):
     """What the link task adds to any model's settings."""
 
     link_protocol: Literal["standard", "dirlinkbench"] = "standard"
+
+
+class LinkSettings(LinkProtocol):
+    """And to a network's."""
+
     link_width: Width = 64
     """Of the decoder's source and target vectors."""
     hide_edges: Rate = 0.2

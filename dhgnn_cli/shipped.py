@@ -17,8 +17,11 @@ def recipe_names(model: str) -> list[str]:
     return list(dict.fromkeys(document["recipe"] for document in shipped(model)))
 
 
-def matching(model: str, task: str, dataset: str, name: str) -> list[dict[str, Any]]:
-    """Documents for this dataset or, failing those, the ones for any dataset."""
+def matching(
+    model: str, task: str, dataset: str, name: str, tables: bool = False
+) -> list[dict[str, Any]]:
+    """Those for this dataset; else, if the graph has columns, for `tables`; else for any."""
     named = [d for d in shipped(model) if d["recipe"] == name and d.get("task", task) == task]
     own = [document for document in named if dataset in document.get("datasets", ())]
-    return own or [document for document in named if "datasets" not in document]
+    for_tables = [document for document in named if tables and document.get("graphs") == "tables"]
+    return own or for_tables or [d for d in named if "datasets" not in d and "graphs" not in d]

@@ -9,14 +9,17 @@ import json
 import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from dhgnn_cli.files import write_text
+from dhgnn_cli.files import checksum, write_text
 
-FORMAT = 1
+if TYPE_CHECKING:
+    from dhgnn_cli.weights import Weights
+
+FORMAT = 2
 
 Scores = dict[str, float]
-"""Metric name to value, in percent."""
+"""Metric name to value, in the unit that `metrics.METRICS` gives."""
 
 
 def digest(value: Any) -> str:
@@ -39,7 +42,7 @@ class RunRecord:
     """`Graph.statistics()`."""
     task: str
     protocol: str
-    """Node task: `given` or `random` splits. Link task: `standard` or `dirlinkbench`."""
+    """Node task: `given`, `random`, `grouped` or `time`. Link task: as `link_protocol`."""
     model: str
     revision: int
     """Of the model's mathematics."""
@@ -73,14 +76,30 @@ class RunRecord:
     references: dict[str, Scores] = field(default_factory=dict)
     """Test scores of untrained scorers on the same split: link heuristics, the majority class."""
     calibration: dict[str, float] = field(default_factory=dict)
-    """Fitted on validation data: `temperature` for nodes, `threshold` for links."""
+    """Fitted on validation data: a `temperature` for classes, and any `threshold`."""
+    task_revision: int = 1
+    """Of the splits and scores on this graph. A higher one supersedes the run."""
+    neutral: list[str] = field(default_factory=list)
+    """The settings that its id leaves out, as they came later and are at their defaults."""
+    source: str | None = None
+    """The digest of a user's model's code."""
+    missing: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By `val` and `test`, the metrics that are undefined there, each with the reason."""
+    inputs: list[str] = field(default_factory=list)
+    """The groups of inputs that validation kept."""
+    members: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Of a stack, by model: `run`, `weight`, `val` and `test`."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The members that a stack went without, each with the reason."""
     format: int = FORMAT
 
     @property
     def group(self) -> str:
         """Runs may be pooled only if this is equal: they then differ in split and seed alone."""
         parts = (self.dataset, self.data_hash, self.task, self.protocol, self.model)
-        return digest([*parts, self.revision, self.settings, self.ensemble])
+        settings = {key: value for key, value in self.settings.items() if key not in self.neutral}
+        later = filter(None, [self.task_revision - 1, self.source])
+        return digest([*parts, self.revision, settings, self.ensemble, *later])
 
 
 @dataclass(frozen=True)
@@ -109,6 +128,52 @@ class Store:
     def figure_stem(self, analysis: Analysis) -> Path:
         return self.root / "figures" / f"{analysis.kind}-{analysis.name}"
 
+    def prepare(self) -> None:
+        """An unwritable folder should fail now, not after the first run."""
+        (self.root / "records").mkdir(parents=True, exist_ok=True)
+
+    @property
+    def checkpoints(self) -> Path | None:
+        return self.root / "unfinished"
+
+    def save_run(self, record: RunRecord, weights: "Weights", answers: "Weights") -> None:
+        from dhgnn_cli.weights import save_weights
+
+        save_weights(self.weights_path(record.id), weights)
+        save_weights(self._answers_path(record.id), answers)
+        self.save_record(record)
+        for path in self.root.glob(f"unfinished/{record.id}-*"):
+            path.unlink(missing_ok=True)
+
+    def has_weights(self, run_id: str) -> bool:
+        return self.weights_path(run_id).exists()
+
+    def weights(self, run_id: str) -> "Weights":
+        from dhgnn_cli.weights import load_weights
+
+        return load_weights(self.weights_path(run_id))
+
+    def notes(self, run_id: str) -> dict[str, Any]:
+        from dhgnn_cli.weights import load_notes
+
+        return load_notes(self.weights_path(run_id))
+
+    def answers(self, run_id: str) -> "Weights":
+        """The run's outputs on its validation and test sets."""
+        from dhgnn_cli.weights import load_weights
+
+        return load_weights(self._answers_path(run_id))
+
+    def race(self, key: str) -> dict[str, float]:
+        """The standings of `auto`'s presets, or nothing."""
+        try:
+            return dict(json.loads((self.root / "races" / f"{key}.json").read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def save_race(self, key: str, scores: dict[str, float]) -> None:
+        write_text(self.root / "races" / f"{key}.json", json.dumps(scores))
+
     def save_record(self, record: RunRecord) -> None:
         self._write(self.record_path(record.id), record)
 
@@ -135,17 +200,66 @@ class Store:
 
     def trained_order(self) -> list[str]:
         path = self.root / "trained.txt"
-        return path.read_text(encoding="utf-8").split() if path.exists() else []
+        return path.read_text("utf-8", "replace").split() if path.exists() else []
+
+    def _answers_path(self, run_id: str) -> Path:
+        return self.root / "answers" / f"{run_id}.safetensors"
 
     def _write(self, path: Path, content: RunRecord | Analysis) -> None:
-        write_text(path, json.dumps(asdict(content), allow_nan=False) + "\n")
+        # As it will be read back, where every key is text.
+        fields = json.loads(json.dumps(asdict(content), allow_nan=False))
+        write_text(path, json.dumps(fields | {"checksum": checksum(fields)}) + "\n")
 
     def _read(self, path: Path, kind: type) -> Any:
         try:
             content = json.loads(path.read_text(encoding="utf-8"))
             if content["format"] > FORMAT:
                 raise ValueError("written by a newer release of dhgnn")
+            if (stated := content.pop("checksum", None)) and stated != checksum(content):
+                raise ValueError("its checksum does not match")
             return kind(**content)
-        except (OSError, ValueError, TypeError, KeyError) as error:
+        except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
             self.damaged[path] = str(error)
             return None
+
+
+class MemoryStore(Store):
+    """Runs that are never written, for a program that names no folder."""
+
+    def __init__(self) -> None:
+        super().__init__(Path())
+        self._runs: dict[str, tuple[RunRecord, Weights, Weights]] = {}
+
+    def prepare(self) -> None:
+        pass
+
+    @property
+    def checkpoints(self) -> None:
+        return None
+
+    def save_run(self, record: RunRecord, weights: "Weights", answers: "Weights") -> None:
+        self._runs[record.id] = record, weights, answers
+
+    def record(self, run_id: str) -> RunRecord | None:
+        return self._runs[run_id][0] if run_id in self._runs else None
+
+    def has_weights(self, run_id: str) -> bool:
+        return run_id in self._runs
+
+    def weights(self, run_id: str) -> "Weights":
+        return self._runs[run_id][1]
+
+    def notes(self, run_id: str) -> dict[str, Any]:
+        return self.weights(run_id).notes
+
+    def answers(self, run_id: str) -> "Weights":
+        return self._runs[run_id][2]
+
+    def race(self, key: str) -> dict[str, float]:
+        return {}
+
+    def save_race(self, key: str, scores: dict[str, float]) -> None:
+        pass
+
+    def note_trained(self, run_ids: list[str]) -> None:
+        pass

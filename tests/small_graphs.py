@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from dhgnn_cli.data.graph import Graph, adjacency_from_edges
 from dhgnn_cli.data.synthetic import BlockModel, generate
 from dhgnn_cli.recipe import Recipe
+from dhgnn_cli.runs.run import build_task, fit_estimator
 
 QUICK = {"epochs": 6, "hidden": 16, "layers": 2}
 QUICK_FLAGS = [f"--set={key}={value}" for key, value in QUICK.items()]
@@ -34,9 +34,20 @@ def quick(task="node", model="dhgnn", **settings):
     return Recipe(model, task, "default", QUICK | settings)
 
 
+def fitted(job, on_epoch=None):
+    """The estimator, the summary of its fit, and the problem that it was given."""
+    task = build_task(job)
+    return *fit_estimator(job, task, on_epoch=on_epoch), task.problem
+
+
 def same_weights(first, second):
-    pairs = zip(first.state_dict().values(), second.state_dict().values(), strict=True)
-    return all(torch.equal(a, b) for a, b in pairs)
+    first, second = first.weights(), second.weights()
+    equal = (
+        np.array_equal(a, second.arrays[k], a.dtype.kind == "f") for k, a in first.arrays.items()
+    )
+    return (
+        first.notes == second.notes and first.arrays.keys() == second.arrays.keys() and all(equal)
+    )
 
 
 def scores_of(document):

@@ -2,7 +2,8 @@ import pytest
 
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.models.dhgnn.model import DHGNN
-from dhgnn_cli.recipe import candidates, write_recipe_file
+from dhgnn_cli.recipe import candidates
+from dhgnn_cli.recipe_files import write_recipe_file
 
 
 def from_text(tmp_path, text, changes=None):
@@ -18,7 +19,7 @@ def test_a_file_is_read_as_meant_and_set_wins(tmp_path):
     )
     assert [recipe.settings[key] for key in ("weight_decay", "layers", "ego")] == [1e-6, 5, False]
     assert recipe.overrides == {"layers": 5}
-    write_recipe_file(tmp_path / "again.yaml", recipe, "A test.")
+    write_recipe_file(tmp_path / "again.yaml", {"model": recipe.model}, recipe.settings)
     assert from_text(tmp_path, (tmp_path / "again.yaml").read_text()).settings == recipe.settings
 
 

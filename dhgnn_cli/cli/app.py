@@ -50,6 +50,7 @@ def root(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    render.tolerate_encodings()
     render.show_log_messages()
     show_downloads()
     try:

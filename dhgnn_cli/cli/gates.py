@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from dhgnn_cli.cli import options, render
@@ -25,11 +26,11 @@ def command(
     from dhgnn_cli.cli.progress import live_lab
     from dhgnn_cli.cli.study import load_study, publish
     from dhgnn_cli.experiments.auto import choose_recipe
+    from dhgnn_cli.experiments.choice import best_runs, run_by_id, stored_recipes
     from dhgnn_cli.experiments.gates import describe_gates
     from dhgnn_cli.experiments.lab import finished
     from dhgnn_cli.experiments.request import check_requests
-    from dhgnn_cli.experiments.trained import newest_run, restore, run_by_id
-    from dhgnn_cli.ops.runtime import choose_device, computing
+    from dhgnn_cli.runs.restore import restore
     from dhgnn_cli.store import Store
 
     if run and (recipe or changes):
@@ -40,14 +41,15 @@ def command(
     graph, _ = load_study(requests, None, data_dir, undirected)
     presets = requests[0].recipes
     with live_lab(runs_dir, seed, device, threads) as lab:
-        if not (record or recipe or changes):
-            record = newest_run(lab.store, graph.name, presets[0].task, "dhgnn", graph.hash)
+        on_graph = partial(restore, lab.store, graph=graph, context=lab.context)
+        stored = stored_recipes(lab.store, graph.name, presets[0].task, "dhgnn")
+        stored = [r for r in stored if r[0].data_hash == graph.hash and r[0].settings["gated"]]
+        if stored and not (record or recipe or changes):
+            record = best_runs(stored, graph, on_graph)[0].record
         if record is None:
             job = lab.job(graph, choose_recipe(lab, graph, presets), split=0)
             (record,) = finished(lab.run_all("Training", [job], need_weights=True))
-        with computing(lab.threads):
-            trained = restore(lab.store, record, graph, choose_device(lab.device))
-            analysis = describe_gates(graph, trained)
+        analysis = describe_gates(graph, on_graph(record))
     publish(runs_dir, analysis, as_json, _show)
 
 

@@ -38,6 +38,7 @@ def command(
     """Measure how alike neighbours are, by hop and by direction."""
     from dhgnn_cli.analysis.profile import profile
     from dhgnn_cli.data.load import load_graph
+    from dhgnn_cli.data.storage import check_output
     from dhgnn_cli.export import check_destination, write_columns
     from dhgnn_cli.reporting.figures import draw
     from dhgnn_cli.store import Analysis, Store, slug
@@ -47,6 +48,8 @@ def command(
     if out:
         check_destination(out)
     graph = load_graph(dataset, data_dir, undirected=undirected)
+    if out:
+        check_output(out, graph, data_dir)
     found = profile(graph, hops, exact=exact, sources=sources, seed=seed, features=features)
     result: dict[str, Any] = found.result | {"show_by_row": by_row}
     name = slug(graph.name, "undirected") if undirected else slug(graph.name)

@@ -32,17 +32,19 @@ def command(
 def _one_model(name: str, task: str) -> dict[str, Any]:
     from dataclasses import asdict
 
-    from dhgnn_cli.models.registry import about, canonical_model, model_class
+    from dhgnn_cli.models.registry import About, about
+    from dhgnn_cli.models.user_source import find_model
     from dhgnn_cli.recipe import candidates
     from dhgnn_cli.shipped import shipped
 
-    name = canonical_model(name)
+    (recipe,) = candidates(find_model(name), task, "", "default", {})
+    name = recipe.model
     return {
         "name": name,
-        **asdict(about(name)),
-        "settings": candidates(name, task, "", "default", {})[0].settings,
-        "space": model_class(name).space,
-        "recipes": [recipe for recipe in shipped(name) if recipe.get("task", task) == task],
+        **asdict(About(name, "Your own", "") if recipe.user_model else about(name)),
+        "settings": recipe.settings,
+        "space": recipe.method.space,
+        "recipes": [own for own in shipped(name) if own.get("task", task) == task],
     }
 
 
@@ -65,9 +67,8 @@ def _show_model(model: dict[str, Any]) -> None:
     )
     for recipe in model["recipes"]:
         name = ": ".join(filter(None, [recipe["recipe"], recipe.get("preset")]))
-        render.say(
-            f"{name} on {', '.join(recipe.get('datasets', ['any graph']))}. {recipe['origin']}"
-        )
+        graphs = recipe.get("datasets", ["imported tables" if "graphs" in recipe else "any graph"])
+        render.say(f"{name} on {', '.join(graphs)}. {recipe['origin']}")
 
 
 def _show_all(document: dict[str, Any]) -> None:

@@ -18,12 +18,13 @@ DATASET_HELP = "A catalogue name, an imported name, or the path of an npz or mat
 Dataset = Annotated[str, Option(help=DATASET_HELP)]
 Undirected = Annotated[bool, Option("--undirected", help="Add the reverse of every edge.")]
 Task = Annotated[
-    TaskName | None, Option(help="Classify nodes or predict links.", show_default="node")
+    TaskName | None, Option(help="Predict the nodes' labels, or links.", show_default="node")
 ]
-Model = Annotated[str | None, Option(help="A model from `dhgnn list`.", show_default="dhgnn")]
+MODEL_HELP = "A model from `dhgnn list`, or your own as FILE.py:Class."
+Model = Annotated[str | None, Option(help=MODEL_HELP, show_default="dhgnn")]
 Models = Annotated[
     list[str] | None,
-    Option(help="A model from `dhgnn list`, or all. Repeatable.", show_default="dhgnn"),
+    Option(help=f"{MODEL_HELP} Repeatable, or all.", show_default="dhgnn"),
 ]
 Recipe = Annotated[
     str | None,
@@ -52,10 +53,14 @@ DataDir = Annotated[
         show_default="the user's cache and data folders",
     ),
 ]
-Run = Annotated[str | None, Option(help="A run's id.", show_default="the newest that matches")]
+Run = Annotated[str | None, Option(help="A run's id.", show_default="the best on validation")]
 RunDataset = Annotated[
     str | None, Option(help=DATASET_HELP, show_default="that of --run, else demo")
 ]
 Cluster = Annotated[
     str | None, Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")
+]
+RunModel = Annotated[
+    str | None,
+    Option(help="Only this model's runs; FILE.py:Class for your own.", show_default="any"),
 ]

@@ -34,8 +34,9 @@ class LiveProgress(Progress):
         if total:
             self.bar.start()
 
-    def epoch(self, epoch: int, score: float) -> None:
-        self.bar.update(self._row, status=f"epoch {epoch}, best {score:.2f}")
+    def epoch(self, epoch: int, score: float | None) -> None:
+        best = "" if score is None else f", best {score:.2f}"
+        self.bar.update(self._row, status=f"epoch {epoch}{best}")
 
     def advance(self, line: str) -> None:
         self._done += 1

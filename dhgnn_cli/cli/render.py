@@ -1,7 +1,10 @@
 """Results go to stdout, everything else to stderr. No text is ever read as Rich markup."""
 
+import codecs
+import io
 import json
 import logging
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -12,8 +15,12 @@ from rich.table import Table
 from rich.text import Text
 
 from dhgnn_cli.errors import UserError
+from dhgnn_cli.metrics import METRICS
 
 GUTTER = 3
+PLAIN_SIGNS = str.maketrans(
+    {"±": "+/-", "−": "-", "–": "-", "…": "...", "×": "x", "²": "2", "→": "->", "✓": "x", "†": "+"}
+)
 Column = tuple[str, ...]
 
 stdout = Console(markup=False, highlight=False, emoji=False)
@@ -36,13 +43,14 @@ def as_json(document: Any) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
-def mean(summary: dict[str, float] | None) -> str:
-    return "–" if summary is None else f"{summary['mean']:.2f}"
+def mean(summary: dict[str, float] | None, metric: str = "accuracy") -> str:
+    return "–" if summary is None else METRICS[metric].text(summary["mean"])
 
 
-def spread(summary: dict[str, float] | None) -> str:
+def spread(summary: dict[str, float] | None, metric: str = "accuracy") -> str:
     """A single split has no spread to show."""
-    return mean(summary) + (f" ± {summary['std']:.2f}" if summary and summary["std"] else "")
+    deviation = f" ± {METRICS[metric].text(summary['std'])}" if summary and summary["std"] else ""
+    return mean(summary, metric) + deviation
 
 
 def setting(value: Any) -> str:
@@ -90,6 +98,20 @@ def _blocks(columns: list[Column], lead: int, room: int) -> Iterator[list[Column
             block = columns[:lead]
         block.append(column)
     yield block
+
+
+def _in_ascii(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(PLAIN_SIGNS)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
+def tolerate_encodings() -> None:
+    """A stream that is not UTF-8 gets our signs in ASCII, and other characters as escapes."""
+    codecs.register_error("dhgnn", _in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="dhgnn")
 
 
 class _Notes(logging.Handler):

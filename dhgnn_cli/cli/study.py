@@ -7,10 +7,12 @@ from typing import Any
 from dhgnn_cli.cli import render
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.load import load_graph
-from dhgnn_cli.data.splits import parse_splits, split_count
+from dhgnn_cli.data.splits import parse_splits
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.experiments.request import Request
+from dhgnn_cli.runs.run import check_suits
 from dhgnn_cli.store import Analysis, Store
+from dhgnn_cli.tasks.registry import TASKS
 from dhgnn_cli.training import team
 
 
@@ -22,7 +24,9 @@ def load_study(
     if team.launched():
         raise UserError("Only `train` runs under torchrun.", "Use --workers or --cluster.")
     graph = load_graph(requests[0].dataset, data_dir, undirected=undirected)
-    return graph, parse_splits(splits, split_count(graph, requests[0].recipes[0].task))
+    for request in requests:
+        check_suits(request.recipes[0], graph)
+    return graph, parse_splits(splits, TASKS[requests[0].recipes[0].task].split_count(graph))
 
 
 def publish(

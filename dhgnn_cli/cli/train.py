@@ -1,5 +1,5 @@
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,7 +13,13 @@ def command(
         typer.Option(help=f"{options.DATASET_HELP} Repeatable.", show_default="demo"),
     ] = None,
     task: options.Task = None,
-    model: options.Models = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(
+            help=f"{options.MODEL_HELP} Repeatable, or all.",
+            show_default="stack on an imported graph without --recipe or --set, else dhgnn",
+        ),
+    ] = None,
     recipe: options.Recipe = None,
     changes: options.Set = None,
     splits: options.Splits = None,
@@ -38,13 +44,16 @@ def command(
 ) -> None:
     """Train and test over splits; keep the results and weights."""
     from dhgnn_cli.cli.progress import live_lab
+    from dhgnn_cli.cli.scores import show
     from dhgnn_cli.data.load import load_graph
     from dhgnn_cli.experiments.request import check_requests
     from dhgnn_cli.experiments.training import train_splits
     from dhgnn_cli.training import team
 
     changes = [*(changes or []), *([f"batch_size={batch_size}"] if batch_size else [])]
-    requests = check_requests(dataset or ["demo"], model, task, recipe, changes, splits, data_dir)
+    requests = check_requests(
+        dataset or ["demo"], model, task, recipe, changes, splits, data_dir, may_stack=True
+    )
     if team.launched() and not all(r.recipes[0].settings.get("batch_size") for r in requests):
         raise UserError("torchrun divides mini-batches among its processes.", "Add --batch-size.")
     load = lru_cache(1)(lambda name: load_graph(name, data_dir, undirected=undirected))
@@ -61,37 +70,8 @@ def command(
                 continue
             results.append(result)
             if not as_json and team.leads():
-                _show(result)
+                show(result)
     if as_json and team.leads():
         several = {"results": results, "failures": [str(failure) for failure in failures]}
         render.as_json(results[0] if len(requests) == 1 else several)
     raise_together(failures)
-
-
-def _show(result: dict[str, Any]) -> None:
-    metrics, references = list(result["test"]), result["references"]
-    recipe = result["recipe"] + (f": {result['preset']}" if result["preset"] else "")
-    render.table(
-        f"{result['model']} ({recipe}) on {result['dataset']}, {result['task']} task,"
-        f" {render.counted(len(result['runs']), 'split')}",
-        ["", "validation", "test"],
-        (
-            [m, render.spread(result["val"].get(m)), render.spread(result["test"][m])]
-            for m in metrics
-        ),
-    )
-    render.table(
-        "For comparison, on the same test sets",
-        ["", *(name.replace(" ", "\n", 1) for name in references)],
-        ([m, *(render.mean(scores.get(m)) for scores in references.values())] for m in metrics),
-    )
-    if result["branches"]:
-        scores = ", ".join(f"{name} {render.mean(s)}" for name, s in result["branches"].items())
-        render.say(f"Each branch alone, validation {result['metric']}: {scores}.")
-    if result["departures"]:
-        render.say(f"Departs from the paper in: {', '.join(result['departures'])}.")
-    if result["dataset"] in ("chameleon", "squirrel"):
-        render.say(
-            "This graph's duplicate nodes leak between training and test:"
-            f" see also --dataset {result['dataset']}-filtered."
-        )

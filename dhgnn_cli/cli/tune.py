@@ -43,11 +43,14 @@ def command(
     from dhgnn_cli.experiments.auto import choose_recipe
     from dhgnn_cli.experiments.request import check_requests
     from dhgnn_cli.experiments.space import search_space
-    from dhgnn_cli.experiments.tune import Search
-    from dhgnn_cli.recipe import is_file
+    from dhgnn_cli.experiments.tune import Tuning
+    from dhgnn_cli.files import refuse_to_replace
+    from dhgnn_cli.recipe_files import is_file
 
     if out and not is_file(out.name):
         raise UserError(f"--recipe would not take {out}.", "End its name in .yaml.")
+    if out:
+        refuse_to_replace(out, [recipe, space])
     models = [model] if model else None
     requests = check_requests([dataset], models, task, recipe, changes, splits, data_dir)
     if len(requests) > 1:
@@ -56,9 +59,10 @@ def command(
     graph, chosen = load_study(requests, splits, data_dir, undirected)
     with live_lab(runs_dir, seed, device, threads, workers, cluster) as lab:
         start = choose_recipe(lab, graph, requests[0].recipes)
-        search = Search(lab, graph, start, searched, chosen if splits else chosen[:3])
+        search = Tuning(lab, graph, start, searched, chosen if splits else chosen[:3])
         analysis = search.run(trials, timeout, out)
     words = ["dhgnn", "train", "--dataset", dataset, "--recipe", analysis.result["recipe_file"]]
+    words += ["--model", model] if model and start.user_model else []
     words += ["--undirected"] * undirected + (["--data-dir", str(data_dir)] if data_dir else [])
     analysis.result["command"] = shlex.join(words)
     publish(runs_dir, analysis, as_json, _show)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -54,6 +55,10 @@ class Graph:
     """float64 per node, NaN where unknown. A split tests on later nodes than it trains on."""
     sides: np.ndarray | None = None
     """bool per node, where two sets of nodes were declared: true in the targets' set."""
+    path: Path | None = None
+    """The file that it was loaded from."""
+    sources: tuple[str, ...] = ()
+    """The user's files that it was imported from, which no command may write over."""
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
@@ -85,6 +90,9 @@ class Graph:
             return ~np.isnan(self.labels)
         return self.labels.reshape(self.nodes, -1)[:, 0] != UNLABELLED
 
+    def ids_of(self, nodes: np.ndarray) -> np.ndarray:
+        return nodes if self.ids is None else self.ids[nodes]
+
     @cached_property
     def _derived(self) -> dict[Hashable, Any]:
         return {}
@@ -102,6 +110,14 @@ class Graph:
         graph = replace(self, labels=labels, masks=None)
         vars(graph)["_derived"] = self._derived
         return graph
+
+    def only_edges(self, rows: np.ndarray) -> "Graph":
+        """With these rows of the edge table alone."""
+        assert self.edge_table is not None
+        table = self.edge_table.take(rows)
+        source, target = table.ends
+        adjacency = adjacency_from_edges(source, target, self.nodes, undirected=not self.directed)
+        return replace(self, adjacency=adjacency, edge_table=table)
 
     def only_nodes(self, kept: np.ndarray) -> "Graph":
         """The other nodes keep their places, but lose their edges, cells and labels."""

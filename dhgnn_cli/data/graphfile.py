@@ -9,10 +9,10 @@ import json
 import math
 import mmap
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -27,6 +27,12 @@ FORMAT = 2
 ALIGNMENT = 64
 
 Arrays = dict[str, np.ndarray]
+
+
+class Origin(NamedTuple):
+    imported: bool = False
+    has_columns: bool = False
+    sources: Sequence[str] = ()
 
 
 def write(graph: Graph, path: Path) -> None:
@@ -45,6 +51,7 @@ def write(graph: Graph, path: Path) -> None:
         "directed": bool(graph.directed),
         "metric": graph.metric,
         "encoding": graph.encoding,
+        "sources": graph.sources,
         **described,
         "arrays": [[name, array.dtype.str, array.shape] for name, array in arrays.items()],
     }
@@ -58,19 +65,19 @@ def write(graph: Graph, path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def read(path: Path) -> Graph:
+def read(path: Path, name: str | None = None) -> Graph:
     """The arrays are mapped copy-on-write, so changing one never changes the file."""
     with _opened(path) as (file, header):
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         arrays, offset = {}, file.tell()
-        for name, dtype, shape in header["arrays"]:
+        for key, dtype, shape in header["arrays"]:
             offset += -offset % ALIGNMENT
-            arrays[name] = np.frombuffer(content, dtype, math.prod(shape), offset).reshape(shape)
-            offset += arrays[name].nbytes
+            arrays[key] = np.frombuffer(content, dtype, math.prod(shape), offset).reshape(shape)
+            offset += arrays[key].nbytes
         stated = header.pop("checksum", None)
         if stated is not None and stated != checksum(header, arrays.values()):
             raise ValueError("its checksum does not match")
-        graph = _graph(path.stem, header, arrays)
+        graph = _graph(name or path.stem, path, header, arrays)
         # Format 1 has no checksum, but its hash covers all that a result depends on.
         if stated is None and graph.hash != header["hash"]:
             raise ValueError("its contents do not match their hash")
@@ -85,10 +92,11 @@ def describe(path: Path) -> dict[str, Any]:
         return {**counts, "classes": len(header["class_names"]), "directed": header["directed"]}
 
 
-def is_imported(path: Path) -> bool:
-    """`Graph.imported`, from the header alone."""
+def origin(path: Path) -> Origin:
+    """From the header alone."""
     with _opened(path) as (_, header):
-        return "columns" in header or header["encoding"] is not None
+        columns = "columns" in header
+        return Origin(columns or header["encoding"] is not None, columns, header.get("sources", []))
 
 
 @contextmanager
@@ -123,7 +131,7 @@ def _arrays(graph: Graph) -> Arrays:
     return arrays | {f"features.{part}": getattr(graph.features, part) for part in parts}
 
 
-def _graph(name: str, header: dict[str, Any], arrays: Arrays) -> Graph:
+def _graph(name: str, path: Path, header: dict[str, Any], arrays: Arrays) -> Graph:
     nodes, columns, table = header["nodes"], None, None
     arrays["adjacency.data"] = np.ones(len(arrays["adjacency.indices"]), np.float32)
     if "columns" in header:
@@ -136,6 +144,8 @@ def _graph(name: str, header: dict[str, Any], arrays: Arrays) -> Graph:
         table = EdgeTable(arrays["edge_ends"], edge_columns, **header["edge_roles"])
     return Graph(
         name=name,
+        path=path,
+        sources=tuple(header.get("sources", ())),
         features=features,
         adjacency=_sparse(arrays, "adjacency", (nodes, nodes)),
         labels=arrays["labels"],

@@ -1,6 +1,7 @@
 """From whatever `--dataset` says to a graph."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,11 @@ def load_graph(dataset: str, data_dir: Path | None = None, *, undirected: bool =
     name = check_dataset(dataset, data_dir)
     if path := _as_path(dataset):
         with path.open("rb") as file:
-            graph = read_graph(file, name, str(path))
+            graph = replace(read_graph(file, name, str(path)), path=path)
         if not undirected and graph.edges and is_symmetric(graph):
             log.info("Every edge of %s has its reverse: you may want --undirected.", path.name)
     elif path := storage.stored_graphs(data_dir).get(name):
-        graph = graphfile.read(path)
+        graph = graphfile.read(path, name)
     elif name == DEMO:
         log.info("Using demo, a built-in synthetic graph. Choose a real one with --dataset.")
         graph = synthetic.demo()
@@ -43,8 +44,9 @@ def check_dataset(dataset: str, data_dir: Path | None = None) -> str:
         return path.name if is_reserved(path.stem) else path.stem
     name = canonical(dataset)
     known = [DEMO, *CATALOG, *storage.stored_graphs(data_dir)]
-    if name in known:
-        return name
+    # A file that was copied into the data folder may have any name.
+    if found := [each for each in known if canonical(each) == name]:
+        return dataset if dataset in found else name if name in found else found[0]
     if "." in dataset or "/" in dataset:
         raise UserError(
             f"'{dataset}' is neither a dataset name nor an npz or mat file.",
@@ -54,6 +56,11 @@ def check_dataset(dataset: str, data_dir: Path | None = None) -> str:
         f"Unknown dataset '{dataset}'.",
         f"{suggest(name, known)} `dhgnn list` shows them all.".strip(),
     )
+
+
+def dataset_origin(dataset: str, data_dir: Path | None) -> graphfile.Origin:
+    path = storage.stored_graphs(data_dir).get(check_dataset(dataset, data_dir))
+    return graphfile.origin(path) if path and not _as_path(dataset) else graphfile.Origin()
 
 
 def dataset_names(data_dir: Path | None = None) -> list[dict[str, Any]]:

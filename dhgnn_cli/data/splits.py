@@ -1,16 +1,15 @@
-"""Training, validation and test sets. They depend on the graph and the split's number alone."""
+"""Training, validation and test nodes. They depend on the graph and the split's number alone."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
-from dhgnn_cli.data.edges import EdgeSet, edge_list
-from dhgnn_cli.data.graph import UNLABELLED, Graph, adjacency_from_edges, hash_arrays
+from dhgnn_cli.data.graph import Graph, hash_arrays
 from dhgnn_cli.errors import UserError
 
 DRAWN_SPLITS = 10
-VALIDATION_EDGES, TEST_EDGES = 0.05, 0.15
+# Split s in time leaves out the newest s times this share.
+STEP_BACK = 0.05
 
 
 @dataclass(frozen=True)
@@ -18,43 +17,12 @@ class NodeSplit:
     train: np.ndarray
     val: np.ndarray
     test: np.ndarray
+    protocol: str
+    """`given`, `random`, `grouped` or `time`."""
 
     @property
     def hash(self) -> str:
         return hash_arrays(self.train, self.val, self.test)
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    """Pairs are (2, count) arrays of source and target."""
-
-    edges: np.ndarray
-    non_edges: np.ndarray
-
-
-@dataclass(frozen=True)
-class LinkSplit:
-    train: np.ndarray
-    val: HeldOut
-    test: HeldOut
-    nodes: np.ndarray
-    """The nodes that pairs are drawn among."""
-
-    @property
-    def hash(self) -> str:
-        parts = (self.val.edges, self.val.non_edges, self.test.edges, self.test.non_edges)
-        return hash_arrays(self.train, *parts)
-
-
-def split_count(graph: Graph, task: str) -> int:
-    """Refuses a task that the graph has no splits for."""
-    if task == "node" and len(graph.class_names) < 2:
-        raise UserError(
-            f"The node task needs two classes or more, and {graph.name} has"
-            f" {len(graph.class_names)}.",
-            "Import it with --label COLUMN, or use --task link.",
-        )
-    return len(graph.masks) if task == "node" and graph.masks is not None else DRAWN_SPLITS
 
 
 def parse_splits(text: str | None, available: int) -> list[int]:
@@ -72,89 +40,77 @@ def parse_splits(text: str | None, available: int) -> list[int]:
 
 
 def node_split(graph: Graph, index: int) -> NodeSplit:
-    labelled = graph.labels != UNLABELLED
-    if graph.masks is not None:
-        parts = [np.flatnonzero(mask & labelled) for mask in graph.masks[index]]
-    else:
-        order = np.flatnonzero(labelled)
-        np.random.RandomState(index).shuffle(order)
-        parts = np.split(order, [len(order) // 2, len(order) // 2 + len(order) // 4])
+    protocol, parts = _first_draw(graph, index)
+    if protocol in ("random", "grouped") and _without_a_class(graph, parts):
+        parts = _stratified(graph, index)
     if not all(map(len, parts)):
+        more = {"grouped": "groups", "time": "different times"}.get(protocol, "nodes")
         raise UserError(
             f"Split {index} of {graph.name} has {', '.join(str(len(p)) for p in parts)} labelled"
             " nodes for training, validation and test.",
-            "Each needs at least one: label more nodes.",
+            f"Each needs at least one: label more {more}.",
         )
-    return NodeSplit(*parts)
+    return NodeSplit(parts[0], parts[1], parts[2], protocol)
 
 
-def link_split(graph: Graph, index: int, protocol: str = "standard") -> LinkSplit:
-    random = np.random.RandomState(index)
-    edges = edge_list(graph.adjacency)
-    edges = edges[:, edges[0] != edges[1] if graph.directed else edges[0] < edges[1]]
-    nodes = np.arange(graph.nodes)
-    edges = edges[:, random.permutation(edges.shape[1])]
-    spare = edges.shape[1]
-    if protocol == "dirlinkbench":
-        nodes, edges, spare = _connected_training(edges, graph.nodes)
-    val, test = (int(share * edges.shape[1]) for share in (VALIDATION_EDGES, TEST_EDGES))
-    if val == 0 or val + test > spare:
-        raise UserError(
-            f"{graph.name} has too few edges to hold a fifth of them out.",
-            "The link task needs 20 or more; link_protocol=dirlinkbench needs that fifth outside"
-            " a spanning tree.",
-        )
-    non_edges = _non_edges(graph, nodes, forbidden_pairs(graph, protocol), val + test, random)
-    return LinkSplit(
-        edges[:, val + test :],
-        HeldOut(edges[:, :val], non_edges[:, :val]),
-        HeldOut(edges[:, val : val + test], non_edges[:, val:]),
-        nodes,
-    )
+def lacks_a_class(graph: Graph, index: int) -> bool:
+    """Whether a part of this split, as first drawn, is without one of two classes."""
+    return len(graph.class_names) == 2 and _without_a_class(graph, _first_draw(graph, index)[1])
 
 
-def forbidden_pairs(graph: Graph, protocol: str) -> sp.csr_array:
-    """The pairs that cannot be validation or test negatives, self-loops aside."""
-    adjacency = graph.adjacency
-    return adjacency if protocol == "dirlinkbench" else adjacency.maximum(adjacency.T.tocsr())
+def cut_by_time(times: np.ndarray, index: int, shares: tuple[float, float]) -> list[np.ndarray]:
+    """The places in `times` of split `index`'s three periods, of which two have these shares.
+
+    Equal times stay in one period, and each period has one time at least, if there are three.
+    """
+    levels, level_of, sizes = np.unique(times, return_inverse=True, return_counts=True)
+    kept = (1 - STEP_BACK * index) * len(times)
+    last = max(min(3, len(levels)), int(np.searchsorted(sizes.cumsum() - sizes / 2, kept)))
+    part_of = np.append(_parts_by_size(sizes[:last], shares), np.full(len(levels) - last, 3))
+    return [np.flatnonzero(part_of[level_of] == part) for part in range(3)]
 
 
-def _connected_training(edges: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, int]:
-    """The largest weak component, its edges with a spanning tree last, and how many precede it."""
-    from scipy.sparse import csgraph
-
-    _, component = csgraph.connected_components(
-        adjacency_from_edges(edges[0], edges[1], count), directed=False
-    )
-    inside = component == np.bincount(component).argmax()
-    edges = edges[:, inside[edges[0]]]
-    # The edges are already shuffled, so their places are random weights.
-    places = np.arange(1.0, edges.shape[1] + 1)
-    weighted = sp.csr_array((places, tuple(edges.astype(np.int32))), shape=(count, count))
-    in_tree = np.isin(places, csgraph.minimum_spanning_tree(weighted).data)
-    # The tree favours early places, so the edges left over are taken from the front at random.
-    spare = np.random.RandomState(len(places)).permutation(np.flatnonzero(~in_tree))
-    return np.flatnonzero(inside), np.hstack([edges[:, spare], edges[:, in_tree]]), len(spare)
+def _first_draw(graph: Graph, index: int) -> tuple[str, list[np.ndarray]]:
+    labelled = graph.labelled
+    nodes = np.flatnonzero(labelled)
+    if graph.masks is not None:
+        return "given", [np.flatnonzero(mask & labelled) for mask in graph.masks[index]]
+    if graph.node_time is not None:
+        return "time", [nodes[p] for p in cut_by_time(graph.node_time[nodes], index, (0.5, 0.25))]
+    if graph.groups is not None:
+        return "grouped", _deal(nodes, graph.groups, index)
+    np.random.RandomState(index).shuffle(nodes)
+    return "random", np.split(nodes, [len(nodes) // 2, len(nodes) // 2 + len(nodes) // 4])
 
 
-def _non_edges(
-    graph: Graph,
-    nodes: np.ndarray,
-    forbidden: sp.csr_array,
-    wanted: int,
-    random: np.random.RandomState,
-) -> np.ndarray:
-    taken = int(np.diff(forbidden.indptr)[nodes].sum() - forbidden.diagonal()[nodes].sum())
-    free = (len(nodes) * (len(nodes) - 1) - taken) // (1 if graph.directed else 2)
-    if free < wanted:
-        raise UserError(
-            f"{graph.name} is too dense for the link task: it needs {wanted:,} unconnected pairs"
-            f" and has {free:,}."
-        )
-    known, found = EdgeSet(forbidden), np.empty((2, 0), np.int64)
-    while found.shape[1] < wanted:
-        pairs = nodes[random.randint(len(nodes), size=(2, 2 * wanted))]
-        pairs = pairs if graph.directed else np.sort(pairs, axis=0)
-        found = np.hstack([found, pairs[:, (pairs[0] != pairs[1]) & ~known.holds(pairs)]])
-        found = found[:, np.sort(np.unique(known.keys_of(found), return_index=True)[1])]
-    return found[:, :wanted]
+def _without_a_class(graph: Graph, parts: list[np.ndarray]) -> bool:
+    if graph.label_kind != "class" or len(graph.class_names) != 2:
+        return False
+    return any(len(part) and np.ptp(graph.labels[part]) == 0 for part in parts)
+
+
+def _stratified(graph: Graph, index: int) -> list[np.ndarray]:
+    """The groups that hold the rare class are dealt apart from the others."""
+    nodes = np.flatnonzero(graph.labelled)
+    groups = np.arange(graph.nodes) if graph.groups is None else graph.groups
+    rare = graph.labels[nodes] == np.bincount(graph.labels[nodes], minlength=2).argmin()
+    holds_rare = np.isin(groups[nodes], groups[nodes[rare]])
+    dealt = (_deal(nodes[which], groups, index) for which in (holds_rare, ~holds_rare))
+    return [np.sort(np.concatenate(pieces)) for pieces in zip(*dealt, strict=True)]
+
+
+def _deal(nodes: np.ndarray, groups: np.ndarray, index: int) -> list[np.ndarray]:
+    """Whole groups, in a random order, until a part has its share of the nodes."""
+    _, group_of, sizes = np.unique(groups[nodes], return_inverse=True, return_counts=True)
+    order = np.random.RandomState(index).permutation(len(sizes))
+    part_of = _parts_by_size(sizes[order], (0.5, 0.25))[order.argsort()]
+    return [nodes[part_of[group_of] == part] for part in range(3)]
+
+
+def _parts_by_size(sizes: np.ndarray, shares: tuple[float, float]) -> np.ndarray:
+    """0, 1 or 2 for each unit, in order. Training is served first, then test, then validation."""
+    count, middles = len(sizes), sizes.cumsum() - sizes / 2
+    first, second = np.searchsorted(middles, np.cumsum(shares) * sizes.sum())
+    first = max(1, min(first, count - 2))
+    second = max(first, min(max(second, first + 1), count - 1))
+    return np.searchsorted([first, second], np.arange(count), side="right")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -9,7 +10,8 @@ import platformdirs
 from dhgnn_cli.data import catalog, graphfile
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
-from dhgnn_cli.files import replacing
+from dhgnn_cli.export import is_our_table
+from dhgnn_cli.files import refuse_to_replace, replacing
 
 SUFFIX = ".graph"
 
@@ -24,7 +26,25 @@ def vectors_folder(data_dir: Path | None) -> Path:
 
 def stored_graphs(data_dir: Path | None) -> dict[str, Path]:
     """The imported and generated graphs, by name."""
-    return {path.stem: path for path in sorted(_own_folder(data_dir).glob(f"*{SUFFIX}"))}
+    paths = sorted(_own_folder(data_dir).glob(f"*{SUFFIX}"))
+    # A file that was copied in under the name of a built-in graph must not pass for that graph.
+    return {path.name if catalog.is_reserved(path.stem) else path.stem: path for path in paths}
+
+
+def check_output(out: Path, graph: Graph, data_dir: Path | None) -> None:
+    """Refuses to replace this graph's file, or a table that any stored graph was imported from."""
+    if not out.exists():
+        return
+    inputs: list[Path | str | None] = [graph.path, *graph.sources]
+    for path in stored_graphs(data_dir).values():
+        with suppress(UserError):
+            inputs += graphfile.origin(path).sources
+    refuse_to_replace(out, inputs)
+    if graph.encoding is not None and out.is_file() and not is_our_table(out):
+        raise UserError(
+            f"{out} was not written by dhgnn, and may be what {graph.name} was imported from.",
+            "Choose another --out, or remove that file.",
+        )
 
 
 def check_name(name: str, data_dir: Path | None = None, force: bool = False) -> str:

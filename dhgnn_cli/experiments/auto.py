@@ -1,16 +1,18 @@
-"""`--recipe auto`: a short race among a model's presets, judged on split 0's validation set."""
+"""`--recipe auto`: a short race among a model's presets, judged on one split's validation set."""
 
-import json
 import logging
+import math
+from contextlib import suppress
+from dataclasses import replace
 
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.experiments.lab import Lab
-from dhgnn_cli.files import write_text
 from dhgnn_cli.recipe import Recipe
+from dhgnn_cli.runs.run import try_out
 from dhgnn_cli.store import digest
+from dhgnn_cli.tasks.registry import TASKS
 from dhgnn_cli.training import team
-from dhgnn_cli.training.run import try_out
 
 log = logging.getLogger(__name__)
 
@@ -18,16 +20,24 @@ RACE = {"epochs": 100, "patience": 30}
 
 
 def choose_recipe(lab: Lab, graph: Graph, presets: list[Recipe]) -> Recipe:
-    if len(presets) == 1:
-        return presets[0]
-    jobs = [lab.job(graph, _shortened(preset), split=0) for preset in presets]
+    """For a stack, each member's presets race."""
+    recipe = presets[0] if len(presets) == 1 else _race(lab, graph, presets)
+    winners = {}
+    for name, own in recipe.member_presets.items():
+        # A member that fails here fails again when it trains, and is then left out by name.
+        with suppress(UserError):
+            winners[name] = choose_recipe(lab, graph, own).preset
+    return replace(recipe, winners=winners)
+
+
+def _race(lab: Lab, graph: Graph, presets: list[Recipe]) -> Recipe:
+    task = TASKS[presets[0].task]
+    # In time, only the earliest split's validation lies before every split's test period.
+    split = task.split_count(graph) - 1 if task.in_time(graph, presets[0].validated()) else 0
+    jobs = [lab.job(graph, _shortened(preset), split) for preset in presets]
     # Kept so that a resumed command neither races again nor picks another winner.
-    path = lab.store.root / "races" / f"{digest([job.id for job in jobs])}.json"
-    try:
-        scores = json.loads(path.read_bytes())
-    except (OSError, ValueError):
-        scores = {}
-    if not (scores := team.agreed(scores)):
+    key = digest([job.id for job in jobs])
+    if not (scores := team.agreed(lab.store.race(key))):
         waiting = iter((str(job.recipe.preset), job) for job in jobs)
         lab.progress.begin(f"Racing {len(jobs)} presets", len(jobs))
         for preset, outcome in lab.stream(try_out, lambda: next(waiting, None)):
@@ -35,12 +45,12 @@ def choose_recipe(lab: Lab, graph: Graph, presets: list[Recipe]) -> Recipe:
                 failure = outcome
                 lab.progress.advance(f"{preset}: {outcome.message}")
             else:
-                scores[preset] = outcome.score
-                lab.progress.advance(f"{preset}: validation score {outcome.score:.2f}")
+                scores[preset] = outcome
+                lab.progress.advance(f"{preset}: validation score {outcome:.2f}")
         if not scores:
             raise failure from None
-        write_text(path, json.dumps(scores))
-    winner = max(presets, key=lambda preset: scores.get(preset.preset, -1))
+        lab.store.save_race(key, scores)
+    winner = max(presets, key=lambda preset: scores.get(str(preset.preset), -math.inf))
     standings = ", ".join(
         f"{p.preset} {scores[p.preset]:.2f}" for p in presets if p.preset in scores
     )

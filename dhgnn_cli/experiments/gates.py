@@ -3,26 +3,28 @@
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from dhgnn_cli.analysis.hops import hop_ratios
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
-from dhgnn_cli.experiments.trained import Trained
 from dhgnn_cli.models.dhgnn.model import DHGNN
+from dhgnn_cli.runs.restore import Restored
 from dhgnn_cli.store import Analysis, slug
 
 # Beyond this, few nodes have a neighbour at exactly that distance.
 MAX_HOPS = 8
 
 
-@torch.no_grad()
-def describe_gates(graph: Graph, run: Trained) -> Analysis:
-    model, record = run.learners[0].model, run.record
+def describe_gates(graph: Graph, run: Restored) -> Analysis:
+    run = run.context.members.get("dhgnn", run)
+    network: Any = run.estimators[0]
+    model, record = network.learner.model if run.is_network else None, run.record
     if not isinstance(model, DHGNN) or not model.settings.gated:
         raise UserError(f"Run {record.id} has no resettable gates.", "Choose a gated DHGNN run.")
-    gates, weights = model.inspect(run.view)
+    with network.inferring():
+        gates, weights = model.inspect(network.view(run.graph))
+    has_classes = graph.label_kind == "class" and graph.class_names
     layers, fusion = model.settings.layers, None
     if weights is not None:
         counts, _ = np.histogram(weights.cpu().numpy(), bins=20, range=(0, 1))
@@ -34,7 +36,7 @@ def describe_gates(graph: Graph, run: Trained) -> Analysis:
         "recipe": record.recipe,
         "layers": layers,
         "directions": {name: list(map(_box, values)) for name, values in gates.items()},
-        "homophily": hop_ratios(graph, min(layers, MAX_HOPS)) if graph.class_names else None,
+        "homophily": hop_ratios(graph, min(layers, MAX_HOPS)) if has_classes else None,
         "fusion": fusion,
     }
     return Analysis("gates", slug(graph.name, record.task, str(layers), record.group[:6]), result)

@@ -9,7 +9,8 @@ from dhgnn_cli.errors import UserError, raise_together
 from dhgnn_cli.experiments.lab import Lab, finished
 from dhgnn_cli.models.dhgnn.settings import AS_PUBLISHED, DhgnnSettings
 from dhgnn_cli.models.registry import model_class
-from dhgnn_cli.recipe import Recipe, parse_assignments, parse_value
+from dhgnn_cli.recipe import Recipe
+from dhgnn_cli.recipe_files import parse_assignments, parse_value
 from dhgnn_cli.reporting.statistics import paired_difference, summary
 from dhgnn_cli.store import Analysis, RunRecord, digest, slug
 
@@ -50,13 +51,14 @@ def _run_grid(
 
 
 def _scores(records: list[RunRecord], part: str) -> list[float]:
-    return [getattr(record, part)[record.metric] for record in records]
+    """Of the splits on which the metric is defined, which are the same for every recipe."""
+    scores = (getattr(record, part).get(record.metric) for record in records)
+    return [score for score in scores if score is not None]
 
 
 def _cell(records: list[RunRecord]) -> dict[str, Any]:
-    scores = {
-        part: summary(_scores(records, part)) if records else None for part in ("val", "test")
-    }
+    values = {part: _scores(records, part) for part in ("val", "test")}
+    scores = {part: summary(own) if own else None for part, own in values.items()}
     return {"runs": [record.id for record in records], **scores}
 
 
@@ -68,8 +70,8 @@ def ablate(lab: Lab, graph: Graph, recipe: Recipe, splits: list[int], study: str
         row = {"label": label, "overrides": variant.overrides, **_cell(runs[index])}
         rival = runs[index - 1 if study == "paper" else 0]
         for key, part in (("val_difference", "val"), ("difference", "test")):
-            gap = paired_difference(_scores(runs[index], part), _scores(rival, part))
-            row[key] = gap if index else None
+            own = _scores(runs[index], part)
+            row[key] = paired_difference(own, _scores(rival, part)) if index and own else None
         if study == "paper":
             row["components"] = {name: index > place for place, name in enumerate(COMPONENTS)}
         rows.append(row)
@@ -139,4 +141,4 @@ def sweep(
 
 def _key(graph: Graph, recipes: list[Recipe]) -> str:
     """So that a study of other recipes, or other data, does not replace this one."""
-    return digest([graph.hash, *([recipe.model, recipe.settings] for recipe in recipes)])[:6]
+    return digest([graph.hash, *([recipe.model, recipe.identity] for recipe in recipes)])[:6]

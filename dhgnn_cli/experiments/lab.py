@@ -3,23 +3,24 @@
 import logging
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import torch
-
 from dhgnn_cli.data.graph import Graph
-from dhgnn_cli.errors import UserError
-from dhgnn_cli.ops.runtime import choose_device
+from dhgnn_cli.errors import UserError, raise_together
+from dhgnn_cli.metrics import METRICS
+from dhgnn_cli.models.estimator import Context
 from dhgnn_cli.process import available_cores
 from dhgnn_cli.recipe import Recipe
+from dhgnn_cli.runs.job import Job
+from dhgnn_cli.runs.restore import restore
+from dhgnn_cli.runs.run import build_task, run
 from dhgnn_cli.store import RunRecord, Store
 from dhgnn_cli.training import team
 from dhgnn_cli.training.executor import InProcess, open_cluster, open_workers
-from dhgnn_cli.training.run import Job, run
-from dhgnn_cli.training.weights import Weights, save_weights
+from dhgnn_cli.weights import Weights
 
 log = logging.getLogger(__name__)
 Key = TypeVar("Key", bound=Hashable)
@@ -31,7 +32,7 @@ class Progress:
     def begin(self, title: str, total: int) -> None:
         pass
 
-    def epoch(self, epoch: int, score: float) -> None:
+    def epoch(self, epoch: int, score: float | None) -> None:
         pass
 
     def advance(self, line: str) -> None:
@@ -52,6 +53,10 @@ class Lab:
 
     def job(self, graph: Graph, recipe: Recipe, split: int, ensemble: int = 1) -> Job:
         return Job(graph, recipe, split, self.seed, ensemble, self.device, self.threads)
+
+    @property
+    def context(self) -> Context:
+        return Context(device=self.device, threads=self.threads)
 
     def stream(
         self, function: Callable[..., Any], take: Callable[[], tuple[Key, Job] | None]
@@ -78,37 +83,76 @@ class Lab:
         outcomes: dict[str, RunRecord | UserError] = {}
         for run_id, _ in wanted:
             record = self.store.record(run_id)
-            if record and (not need_weights or self.store.weights_path(run_id).exists()):
+            if record and (not need_weights or self._is_whole(record)):
                 outcomes[run_id] = record
         outcomes = team.agreed(outcomes)
         missing = {run_id: job for run_id, job in wanted if run_id not in outcomes}
         if outcomes:
             log.info("%s: %d of %d runs were already stored.", title, len(outcomes), len(wanted))
+        members = self._run_members(list(missing.values()))
         self.progress.begin(title, len(missing))
-        waiting = (
-            (key, replace(job, checkpoints=self.checkpoints)) for key, job in missing.items()
-        )
+        waiting = ((key, self._ready(job, members)) for key, job in missing.items())
         for run_id, outcome in self.stream(run, lambda: next(waiting, None)):
             if isinstance(outcome, UserError):
                 outcomes[run_id], line = outcome, outcome.message
             else:
-                record, weights = outcome
-                self._keep(record, weights)
-                outcomes[run_id] = record
-                line = (
-                    f"validation {record.metric} {record.val[record.metric]:.2f} at epoch"
-                    f" {record.best_epoch} of {record.epochs}, {record.seconds:.1f} s"
-                )
+                if team.leads():
+                    self.store.save_run(outcome.record, outcome.weights, Weights(outcome.answers))
+                outcomes[run_id], line = outcome.record, _progress_line(outcome.record)
             self.progress.advance(f"split {missing[run_id].split}: {line}")
         return [outcomes[run_id] for run_id, _ in wanted]
 
-    def _keep(self, record: RunRecord, weights: Weights) -> None:
-        if not team.leads():
-            return
-        save_weights(self.store.weights_path(record.id), weights)
-        self.store.save_record(record)
-        for path in self.checkpoints.glob(f"{record.id}-*") if self.checkpoints else ():
-            path.unlink(missing_ok=True)
+    def _is_whole(self, record: RunRecord) -> bool:
+        """Whether its weights, and its members', are there and undamaged."""
+        if not self.store.has_weights(record.id):
+            return False
+        try:
+            self.store.weights(record.id)
+        except UserError as error:
+            log.info("Training run %s again. %s", record.id, error.message)
+            return False
+        members = (self.store.record(member["run"]) for member in record.members.values())
+        return all(member and self._is_whole(member) for member in members)
+
+    def _run_members(self, jobs: list[Job]) -> dict[str, Any]:
+        """Each member of a stack is a run of its own, and so is stored, reused and resumed."""
+        by_model: dict[str, list[Job]] = {}
+        for job in jobs:
+            for name, member in job.members.items():
+                by_model.setdefault(f"{name} on {job.graph.name}", []).append(member)
+        outcomes: dict[str, RunRecord | UserError] = {}
+        for title, members in by_model.items():
+            found = self.run_all(title, members, need_weights=True)
+            outcomes.update(zip((member.id for member in members), found, strict=True))
+        return outcomes
+
+    def _ready(self, job: Job, members: dict[str, Any]) -> Job:
+        done, left_out = {}, dict(job.recipe.unsuited)
+        for name, member in job.members.items():
+            if isinstance(outcome := members[member.id], UserError):
+                left_out[name] = outcome.message
+            else:
+                done[name] = outcome, self._answers(member, outcome)
+        if not done:
+            raise_together([members[member.id] for member in job.members.values()])
+        return replace(job, checkpoints=self.checkpoints, finished=done, left_out=left_out)
+
+    def _answers(self, job: Job, record: RunRecord) -> dict[str, Any]:
+        """Those stored or, where they are lost or an earlier release kept none, made again."""
+        with suppress(UserError):
+            return self.store.answers(record.id).arrays
+        questions = build_task(job).questions()
+        restored = restore(self.store, record, job.graph, self.context)
+        restored = replace(restored, graph=questions["val"].graph)
+        return {part: restored.scorer(own.graph)(own.items) for part, own in questions.items()}
+
+
+def _progress_line(record: RunRecord) -> str:
+    value, line = record.val.get(record.metric), f"validation {record.metric}"
+    line += " undefined" if value is None else f" {METRICS[record.metric].text(value)}"
+    if record.epochs:
+        line += f" at epoch {record.best_epoch} of {record.epochs}"
+    return f"{line}, {record.seconds:.1f} s"
 
 
 def finished(outcomes: Iterable[RunRecord | UserError]) -> list[RunRecord]:
@@ -136,7 +180,7 @@ def _outcome(future: Future[Any]) -> Any:
         killed = type(error).__name__ == "KilledWorker"
         # Torch reports a failed allocation on the CPU as a plain RuntimeError.
         refused = isinstance(error, RuntimeError) and "allocate" in str(error)
-        if killed or refused or isinstance(error, MemoryError | torch.OutOfMemoryError):
+        if killed or refused or type(error).__name__.endswith("MemoryError"):
             return UserError("Out of memory.", "Lower hidden or layers, or use fewer --workers.")
         raise
 
@@ -155,13 +199,16 @@ def open_lab(
     """`threads` is the total that local workers divide; on a cluster, each worker's own."""
     if (cluster is not None) + (workers > 1) + team.launched() > 1:
         raise UserError("--workers, --cluster and torchrun cannot be combined.", "Use one.")
-    # An unwritable folder should fail now, not after the first run.
-    (store.root / "records").mkdir(parents=True, exist_ok=True)
+    store.prepare()
     progress = progress or Progress()
     if cluster is not None:
         with open_cluster(cluster) as (executor, workers):
             yield Lab(store, seed, device, threads, workers, executor, progress)
         return
-    each, checkpoints = max(1, (threads or available_cores()) // workers), store.root / "unfinished"
-    with team.joined(str(choose_device(device))) as own, open_workers(workers) as executor:
+    if device not in (None, "cpu") and not team.launched():
+        from dhgnn_cli.ops.runtime import choose_device
+
+        choose_device(device)  # A mistake should show before any work.
+    each, checkpoints = max(1, (threads or available_cores()) // workers), store.checkpoints
+    with team.joined(device) as own, open_workers(workers) as executor:
         yield Lab(store, seed, own, each, workers, executor, progress, checkpoints)

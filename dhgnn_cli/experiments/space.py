@@ -12,15 +12,17 @@ from optuna.distributions import (
 from pydantic import TypeAdapter, ValidationError
 
 from dhgnn_cli.errors import UserError, raise_together, suggest
-from dhgnn_cli.models.registry import model_class
-from dhgnn_cli.recipe import Recipe, read_mapping, settings_schema
+from dhgnn_cli.recipe import Recipe
+from dhgnn_cli.recipe_files import read_mapping
 
 FORMS = "Give a list of choices, {low: …, high: …} with optional log or step, or null to fix it."
 
 
 def search_space(recipe: Recipe, path: Path | None) -> dict[str, BaseDistribution]:
     """Settings given with --set stay as given."""
-    declared = model_class(recipe.model).space | (read_mapping(path) if path else {})
+    if recipe.members:
+        raise UserError("A stack has no settings to search.", "Tune a member, as --model trees.")
+    declared = recipe.method.space | (read_mapping(path) if path else {})
     space, errors = {}, []
     for key, form in declared.items():
         try:
@@ -39,7 +41,7 @@ def search_space(recipe: Recipe, path: Path | None) -> dict[str, BaseDistributio
 
 
 def _distribution(recipe: Recipe, key: str, form: Any) -> BaseDistribution:
-    fields = settings_schema(recipe.model, recipe.task).model_fields
+    fields = recipe.schema.model_fields
     if key not in fields:
         raise UserError(f"{recipe.model} has no setting '{key}' to search.", suggest(key, fields))
     if key == "link_protocol":

@@ -3,12 +3,14 @@
 from typing import Any
 
 from dhgnn_cli.data.graph import Graph
-from dhgnn_cli.data.splits import parse_splits, split_count
+from dhgnn_cli.data.splits import parse_splits
 from dhgnn_cli.experiments.auto import choose_recipe
 from dhgnn_cli.experiments.lab import Lab, finished
 from dhgnn_cli.recipe import Recipe, candidates
 from dhgnn_cli.reporting.statistics import summarise, summary
+from dhgnn_cli.runs.run import check_suits
 from dhgnn_cli.store import RunRecord, Scores
+from dhgnn_cli.tasks.registry import TASKS
 from dhgnn_cli.training import team
 
 RUN_FIELDS = ("id", "split", "seed", "best_epoch", "epochs", "epoch_ms", "seconds", "val", "test")
@@ -18,7 +20,9 @@ def train_splits(
     lab: Lab, graph: Graph, recipes: list[Recipe], splits: str | None = None, ensemble: int = 1
 ) -> dict[str, Any]:
     """The document that `train --json` prints."""
-    chosen = parse_splits(splits, split_count(graph, recipes[0].task))
+    task = TASKS[recipes[0].task]
+    chosen = parse_splits(splits, task.split_count(graph))
+    check_suits(recipes[0], graph)
     recipe = choose_recipe(lab, graph, recipes)
     jobs = [lab.job(graph, recipe, split, ensemble) for split in chosen]
     records = finished(lab.run_all(f"{recipe.model} on {graph.name}", jobs, need_weights=True))
@@ -27,10 +31,10 @@ def train_splits(
     references = _summarise_each([record.references for record in records])
     # The features-only model has no mini-batches, so a graph that needs them goes without it.
     comparable = graph.features.shape[1] and not recipe.settings.get("batch_size")
-    if recipe.name == "auto" and recipe.task == "node" and comparable:
-        references["features only"] = summarise(_features_only(lab, graph, chosen), "test")
+    if recipe.name == "auto" and task.features_may_suffice and comparable:
+        references["features only"] = summarise(_features_only(lab, graph, recipe, chosen), "test")
     first = records[0]
-    return {
+    document = {
         "dataset": graph.name,
         "task": recipe.task,
         "model": recipe.model,
@@ -39,23 +43,52 @@ def train_splits(
         "protocol": first.protocol,
         "metric": first.metric,
         "ensemble": ensemble,
-        "settings": first.settings,
+        "settings": recipe.settings,
         "departures": first.departures,
         "val": summarise(records, "val"),
         "test": summarise(records, "test"),
-        "branches": {name: summary(r.branches[name] for r in records) for name in first.branches},
+        "missing": _missing(records),
+        "branches": _summarise_each([{"": record.branches} for record in records])[""],
         "references": references,
-        "runs": [{name: getattr(record, name) for name in RUN_FIELDS} for record in records],
+        "runs": [_run(record) for record in records],
     }
+    if recipe.members:
+        document["members"] = {n: own for n in recipe.members if (own := _member(records, n))}
+        document["left_out"] = {name: why for r in records for name, why in r.left_out.items()}
+    return document
 
 
-def _features_only(lab: Lab, graph: Graph, splits: list[int]) -> list[RunRecord]:
-    (mlp,) = candidates("mlp", "node", graph.name, "default", {})
+def _run(record: RunRecord) -> dict[str, Any]:
+    optional = {name: own for name in ("inputs", "members") if (own := getattr(record, name))}
+    return {name: getattr(record, name) for name in RUN_FIELDS} | optional
+
+
+def _member(records: list[RunRecord], name: str) -> dict[str, Any] | None:
+    if not (runs := [record.members[name] for record in records if name in record.members]):
+        return None
+    scores = _summarise_each([{part: run[part] for part in ("val", "test")} for run in runs])
+    return {"weight": sum(run["weight"] for run in runs) / len(records), **scores}
+
+
+def _missing(records: list[RunRecord]) -> list[dict[str, Any]]:
+    return [
+        {"split": record.split, "part": part, "metric": metric, "reason": reason}
+        for record in records
+        for part, reasons in record.missing.items()
+        for metric, reason in reasons.items()
+    ]
+
+
+def _features_only(lab: Lab, graph: Graph, recipe: Recipe, splits: list[int]) -> list[RunRecord]:
+    (mlp,) = candidates("mlp", recipe.task, graph.name, "default", {})
     return finished(lab.run_all("Features only", [lab.job(graph, mlp, split) for split in splits]))
 
 
 def _summarise_each(runs: list[dict[str, Scores]]) -> dict[str, Any]:
-    return {
-        name: {m: summary(run[name][m] for run in runs if m in run[name]) for m in scores}
-        for name, scores in runs[0].items()
-    }
+    """Each score over the runs that have it."""
+    values: dict[str, dict[str, list[float]]] = {name: {} for run in runs for name in run}
+    for run in runs:
+        for name, scores in run.items():
+            for metric, value in scores.items():
+                values[name].setdefault(metric, []).append(value)
+    return {name: {m: summary(v) for m, v in own.items()} for name, own in values.items()}

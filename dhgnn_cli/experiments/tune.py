@@ -5,6 +5,7 @@ trains its splits in turn, and is pruned when it falls below the median of earli
 """
 
 import math
+import os
 import statistics
 import time
 import warnings
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution
 from optuna.storages import JournalStorage
@@ -24,9 +26,13 @@ from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.experiments.lab import Lab
 from dhgnn_cli.experiments.space import holds
-from dhgnn_cli.recipe import Recipe, write_recipe_file
+from dhgnn_cli.recipe import Recipe
+from dhgnn_cli.recipe_files import write_recipe_file
+from dhgnn_cli.runs.job import Job
+from dhgnn_cli.runs.run import build_task, try_out
 from dhgnn_cli.store import Analysis, digest, slug
-from dhgnn_cli.training.run import Job, try_out
+from dhgnn_cli.tasks.base import Problem
+from dhgnn_cli.tasks.registry import TASKS
 
 FORMAT = 1
 STATES = {TrialState.COMPLETE: "complete", TrialState.PRUNED: "pruned", TrialState.FAIL: "failed"}
@@ -50,12 +56,22 @@ class _AlreadyLocked:
 
 
 @dataclass
-class Search:
+class Tuning:
     lab: Lab
     graph: Graph
     recipe: Recipe
     space: dict[str, BaseDistribution]
     splits: list[int]
+
+    def __post_init__(self) -> None:
+        if TASKS[self.recipe.task].in_time(self.graph, self.recipe.validated()):
+            # A later split's validation period is an earlier one's future.
+            self.splits = [max(self.splits)]
+        elif self.graph.metric == "auc":
+            self.splits = [s for s in self.splits if _has_score(self._problem(s))] or self.splits
+
+    def _problem(self, split: int) -> Problem:
+        return build_task(self.lab.job(self.graph, self.recipe, split)).problem
 
     @property
     def name(self) -> str:
@@ -84,13 +100,18 @@ class Search:
             ) from None
 
     def _open(self, journal: Path) -> optuna.Study:
-        study = optuna.create_study(
-            study_name=self.name,
-            storage=JournalStorage(JournalFileBackend(str(journal), _AlreadyLocked())),  # type: ignore[arg-type]
-            direction="maximize",
-            pruner=optuna.pruners.MedianPruner(n_startup_trials=5),
-            load_if_exists=True,
-        )
+        _drop_torn_line(journal)
+        try:
+            study = optuna.create_study(
+                study_name=self.name,
+                storage=JournalStorage(JournalFileBackend(str(journal), _AlreadyLocked())),  # type: ignore[arg-type]
+                direction="maximize",
+                pruner=optuna.pruners.MedianPruner(n_startup_trials=5),
+                load_if_exists=True,
+            )
+        except (ValueError, KeyError, TypeError, AssertionError) as error:
+            hint = "Remove its damaged line, or move it away to start the search anew."
+            raise UserError(f"The study {journal} is damaged: {error}.", hint) from None
         study.set_user_attr("format", FORMAT)
         # A resumed search must not draw its first random trials again.
         seed = (self.lab.seed * 1_000_003 + len(study.trials)) % 2**32
@@ -125,7 +146,7 @@ class Search:
             if isinstance(outcome, UserError):
                 self._end(trial, TrialState.FAIL, outcome.message)
                 continue
-            scores.append(outcome.score)
+            scores.append(outcome)
             mean = statistics.fmean(scores)
             with warnings.catch_warnings(action="ignore"):  # A restarted trial reports again.
                 trial.report(mean, len(scores))
@@ -162,15 +183,16 @@ class Search:
         complete = [trial for trial in trials if trial.state == TrialState.COMPLETE]
         if not complete:
             raise UserError("No trial was completed.", "Raise --trials, or narrow the space.")
-        best, metric = self._study.best_trial, self.graph.metric
-        metric = metric if self.recipe.task == "node" else "auc"
+        best, problem = self._study.best_trial, self._problem(self.splits[0])
+        metric = problem.target.metric if _has_score(problem) else "negative loss"
         path = out or self.lab.store.root / "recipes" / f"{self.name}.yaml"
         splits = f"split{'s' * (len(self.splits) > 1)} {', '.join(map(str, self.splits))}"
         origin = (
             f"The best of {len(trials)} trials on {self.graph.name}: validation {metric}"
             f" {best.value:.2f} on {splits}."
         )
-        write_recipe_file(path, self._recipe_of(best.params), origin)
+        heading = {"model": self.recipe.model, "task": self.recipe.task, "origin": origin}
+        write_recipe_file(path, heading, self._recipe_of(best.params).settings)
         result = {
             "dataset": self.graph.name,
             "task": self.recipe.task,
@@ -189,6 +211,17 @@ class Search:
         with warnings.catch_warnings(action="ignore"):  # It warns that few trials say little.
             found = optuna.importance.get_param_importances(self._study, evaluator=evaluator)
         return {key: float(share) for key, share in found.items()}
+
+
+def _has_score(problem: Problem) -> bool:
+    guess = np.zeros((len(problem.val_truth), problem.target.width))
+    return problem.target.score(guess, problem.val_truth) is not None
+
+
+def _drop_torn_line(journal: Path) -> None:
+    """A kill or a full disk may cut the last entry short, and the next would be joined to it."""
+    if journal.exists():
+        os.truncate(journal, journal.read_bytes().rfind(b"\n") + 1)
 
 
 def _tidy(params: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What the engine asks of a model."""
+"""What the epoch loop asks of a network."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
@@ -6,14 +6,15 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 from torch import Tensor, nn
 
+from dhgnn_cli.models.method import Method
 from dhgnn_cli.models.view import View
-from dhgnn_cli.settings import Settings, Space
+from dhgnn_cli.settings import LinkSettings, Schema, Settings, Space
 
 
 @dataclass
 class Output:
     values: Tensor
-    """(nodes, outputs): class logits, or what the shared link decoder scores pairs from."""
+    """(nodes, outputs): the target's outputs, or what the shared link decoder scores pairs from."""
     embedding: Tensor | tuple[Tensor, ...] | None = None
     """The representation before the last layer, or its parts, if that is not `values` itself."""
     penalty: Tensor | None = None
@@ -27,25 +28,26 @@ class Criterion(Protocol):
         """The task's training loss. Head 0 serves `Output.values`, head i + 1 branch i."""
 
 
-class Model(nn.Module):
+class Model(nn.Module, Method):
     """Subclasses are built as `cls(settings, view, outputs)` and see the graph only in a View.
 
     The view given to `forward` may differ from the one given at construction (the link task hides
     edges each epoch; a re-imported graph has new nodes), so operators come from the former.
     """
 
-    schema: ClassVar[type[Settings]] = Settings
+    schema: ClassVar[type[Schema]] = Settings
+    task_schemas: ClassVar[dict[str, Any]] = {"link": LinkSettings}
     space: ClassVar[Space] = {
         "lr": {"low": 1e-3, "high": 5e-2, "log": True},
         "weight_decay": {"low": 1e-7, "high": 5e-3, "log": True},
         "dropout": {"low": 0.0, "high": 0.8, "step": 0.1},
         "hidden": [32, 64, 128],
     }
-    revision: ClassVar[int] = 1
-    """Raise it when the mathematics change, so that stored results are not reused."""
-    tasks: ClassVar[tuple[str, ...]] = ("node", "link")
     costly_view: ClassVar[bool] = False
     """True if the model derives so much from the graph that edges cannot be hidden per epoch."""
+
+    replayable: ClassVar[bool] = True
+    """Whether a training step does all its work on the device, so that it can be recorded once."""
 
     branch_names: tuple[str, ...] = ()
     tied_to_graph: bool = False
@@ -65,18 +67,13 @@ class Model(nn.Module):
         raise NotImplementedError
 
     @classmethod
-    def least_bytes(cls, settings: Any, nodes: int) -> int:
+    def least_bytes(cls, settings: Any, nodes: int, device: Any) -> int:
         """A lower bound on the memory that training takes."""
         return 3 * 4 * nodes * settings.hidden
 
     def loss(self, output: Output, criterion: Criterion) -> Tensor:
         loss = criterion(output.values)
         return loss if output.penalty is None else loss + output.penalty
-
-    @classmethod
-    def departures(cls, settings: Any) -> list[str]:
-        """The settings whose values depart from the model's paper."""
-        return []
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         """Each group has `params`, and may have its own `lr` and `weight_decay`."""

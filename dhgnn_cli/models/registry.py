@@ -5,12 +5,11 @@ import importlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from dhgnn_cli.errors import UserError, suggest
 
-if TYPE_CHECKING:
-    from dhgnn_cli.models.base import Model
+PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
@@ -20,14 +19,16 @@ class About:
     title: str
     family: str
     citation: str
+    uses_labels: bool = False
+    """Whether the known labels of a node's neighbours are among its inputs."""
 
 
 @cache
 def _files() -> dict[str, Path]:
-    here = Path(__file__).parent
     # A leading underscore marks code that several baselines share.
-    baselines = sorted(here.glob("baselines/[!_]*.py"))
-    return {"dhgnn": here / "dhgnn/model.py"} | {p.stem.replace("_", "-"): p for p in baselines}
+    baselines = sorted(PACKAGE.glob("models/baselines/[!_]*.py"))
+    packages = [PACKAGE / "models/dhgnn/model.py", *sorted(PACKAGE.glob("estimators/*/model.py"))]
+    return {p.parent.name: p for p in packages} | {p.stem.replace("_", "-"): p for p in baselines}
 
 
 def model_names() -> list[str]:
@@ -50,6 +51,7 @@ def about(name: str) -> About:
     raise LookupError(f"The file of model '{name}' sets no ABOUT.")
 
 
-def model_class(name: str) -> "type[Model]":
-    path = _files()[canonical_model(name)]
-    return importlib.import_module(f"{__package__}.{path.parent.name}.{path.stem}").MODEL
+def model_class(name: str) -> Any:
+    """A subclass of `Method`."""
+    path = _files()[canonical_model(name)].relative_to(PACKAGE.parent)
+    return importlib.import_module(".".join(path.with_suffix("").parts)).MODEL

@@ -57,7 +57,7 @@ def select(results: Results) -> Grid:
     for (column, row), groups in candidates.items():
         revision = max(runs[0].revision for runs in groups)
         current = [runs for runs in groups if runs[0].revision == revision]
-        grid[column][row] = Entry(_best_by_validation(current), len(current) - 1)
+        grid[column][row] = Entry(best_by_validation(current), len(current) - 1)
     return grid
 
 
@@ -82,8 +82,11 @@ def scores_of(runs: list[RunRecord], part: Literal["val", "test"], metric: str) 
     return by_split(((run, getattr(run, part)) for run in runs), metric)
 
 
-def _best_by_validation(groups: list[list[RunRecord]]) -> list[RunRecord]:
-    """The group with the most splits holds the row until one beats it on the splits they share."""
+def best_by_validation(groups: list[list[RunRecord]]) -> list[RunRecord]:
+    """The group with the most splits holds until one beats it on the splits that they share.
+
+    Two that share none are compared by their own means.
+    """
     if len(groups) == 1:
         return groups[0]
     metric = groups[0][0].metric
@@ -91,9 +94,15 @@ def _best_by_validation(groups: list[list[RunRecord]]) -> list[RunRecord]:
     scored.sort(key=lambda pair: (len(pair[0]), pair[1][-1].created), reverse=True)
     best, holder = scored[0]
     for scores, runs in scored[1:]:
-        if fsum(scores[split] - best[split] for split in scores.keys() & best.keys()) > 1e-9:
+        shared = scores.keys() & best.keys()
+        if scores and _mean(scores, shared) > _mean(best, shared) + 1e-9:
             best, holder = scores, runs
     return holder
+
+
+def _mean(scores: BySplit, shared: set[tuple[int, str]]) -> float:
+    values = [scores[split] for split in shared or scores]
+    return fsum(values) / len(values)
 
 
 def _run_ids(parts: list[dict[str, Any]]) -> set[str]:

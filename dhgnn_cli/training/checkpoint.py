@@ -10,7 +10,7 @@ from torch import Tensor
 
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.training import team
-from dhgnn_cli.training.weights import Weights, load_weights, save_weights
+from dhgnn_cli.weights import Weights, load_weights, save_weights
 
 SECONDS_BETWEEN = 60
 

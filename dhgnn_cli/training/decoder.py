@@ -1,6 +1,5 @@
 """The link decoder that every model shares."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,8 @@ from dhgnn_cli.analysis.pairs import PathSum
 from dhgnn_cli.data.edges import EdgeSet
 from dhgnn_cli.data.operators import oriented, scaled
 from dhgnn_cli.models.view import View
-from dhgnn_cli.training.task import Learner
 
 PAIR_INPUTS = {"none": 0, "basic": 6, "paths": 11}
-# Pairs scored at once outside training.
-CHUNK = 65_536
 
 
 def _path_sums(view: View) -> list[PathSum]:
@@ -73,30 +69,3 @@ class PairDecoder(nn.Module):
         if self.from_inputs is not None:
             hidden = hidden + self.from_inputs(inputs)
         return self.score(ops.activate(hidden, relu=True))[:, 0]
-
-
-def pair_scorer(
-    learners: list[Learner], view: View, directed: bool
-) -> Callable[[np.ndarray], np.ndarray]:
-    """From pairs to the logit of the learners' mean probability."""
-    roles = [learner.model(view).values for learner in learners]
-    kind = learners[0].model.settings.pair_inputs
-
-    def one_way(pairs: np.ndarray) -> Tensor:
-        ends = torch.as_tensor(pairs.astype(np.int32), device=view.device)
-        inputs = pair_inputs(view, pairs, kind)
-        members = zip(learners, roles, strict=True)
-        return torch.stack([learner.decoders[0](own, ends, inputs) for learner, own in members])
-
-    def score(pairs: np.ndarray) -> np.ndarray:
-        out = np.empty(pairs.shape[1], np.float32)
-        for start in range(0, len(out), CHUNK):
-            chunk = pairs[:, start : start + CHUNK]
-            logits = one_way(chunk) if directed else (one_way(chunk) + one_way(chunk[::-1])) / 2
-            if len(logits) > 1:
-                yes, no = (nn.functional.logsigmoid(x).logsumexp(0) for x in (logits, -logits))
-                logits = (yes - no)[None]
-            out[start : start + CHUNK] = logits[0].cpu().numpy()
-        return out
-
-    return score

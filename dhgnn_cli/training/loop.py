@@ -3,7 +3,6 @@
 import math
 import statistics
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,22 +12,20 @@ import torch
 from torch import Tensor
 
 from dhgnn_cli.errors import UserError
+from dhgnn_cli.models.estimator import OnEpoch
 from dhgnn_cli.ops.capture import replayed
 from dhgnn_cli.ops.runtime import reseed
 from dhgnn_cli.training import team
 from dhgnn_cli.training.checkpoint import Checkpoint
+from dhgnn_cli.training.objective import Learner, Objective
 from dhgnn_cli.training.optimizer import Adam
-from dhgnn_cli.training.task import Learner, Task
-
-OnEpoch = Callable[[int, float], None]
-"""Told the epoch and the best validation score so far."""
 
 
 @dataclass
-class Fit:
+class Descent:
     epoch: int = 0
     best_epoch: int = 0
-    score: float = 0.0
+    score: float | None = None
     loss: float = 0.0
     """With `score`, on validation at the best epoch."""
     seconds: list[float] = field(default_factory=list)
@@ -38,35 +35,37 @@ class Fit:
     def epoch_ms(self) -> float:
         return 1e3 * statistics.median(self.seconds)
 
-    def beaten_by(self, score: float, loss: float, monitor: str) -> bool:
+    def beaten_by(self, score: float | None, loss: float, monitor: str) -> bool:
         if not self.best_epoch:
             return True
-        return (score, -loss) > (self.score, -self.loss) if monitor == "score" else loss < self.loss
+        if monitor == "loss" or score is None or self.score is None:
+            return loss < self.loss
+        return (score, -loss) > (self.score, -self.loss)
 
 
-def fit(
+def descend(
     learner: Learner,
-    task: Task,
+    objective: Objective,
     seeds: tuple[int, ...],
     on_epoch: OnEpoch | None = None,
     checkpoint_path: Path | None = None,
-) -> Fit:
+) -> Descent:
     """Leaves `learner` in evaluation mode, with the weights of its best validation epoch."""
-    settings, device = learner.model.settings, task.view.device
+    settings, device = learner.model.settings, objective.view.device
     optimizer = Adam(learner.parameter_groups(), settings)
     trained = list(learner.state_dict().values())
     best = [tensor.clone() for tensor in trained]
     checkpoint = Checkpoint(checkpoint_path, [*trained, *best, *optimizer.tensors()])
-    progress = Fit(**(checkpoint.restore() or {}))
+    progress = Descent(**(checkpoint.restore() or {}))
 
-    def descend(batch: Any) -> Tensor:
-        loss = task.loss(learner, batch)
+    def learn(batch: Any) -> Tensor:
+        loss = objective.loss(learner, batch)
         loss.backward()
         team.average([weight.grad for weight in learner.parameters() if weight.grad is not None])
         optimizer.step()
         return loss.detach()
 
-    step = replayed(descend, device) if task.repeats_exactly(learner.model) else descend
+    step = replayed(learn, device) if objective.repeats_exactly(learner.model) else learn
     while progress.epoch < min(settings.epochs, progress.best_epoch + settings.patience):
         start, epoch = time.perf_counter(), progress.epoch + 1
         # Seeding each epoch makes a resumed run equal an unbroken one. A team draws the same
@@ -74,11 +73,11 @@ def fit(
         reseed((*seeds, epoch, 1 + team.rank()), device)
         learner.train()
         losses = list(
-            map(step, task.batches(learner.model, np.random.default_rng([*seeds, epoch])))
+            map(step, objective.batches(learner.model, np.random.default_rng([*seeds, epoch])))
         )
         learner.eval()
         with torch.no_grad():
-            score, loss = task.validate(learner)
+            score, loss = objective.validate(learner)
         score, loss, finite = team.agreed((score, loss, math.isfinite(loss + float(losses[-1]))))
         if not finite:
             raise UserError(

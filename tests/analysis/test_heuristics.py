@@ -7,7 +7,7 @@ from small_graphs import block_graph
 
 from dhgnn_cli.analysis.heuristics import hard_targets, link_heuristics
 from dhgnn_cli.analysis.pairs import MANY_PAIRS
-from dhgnn_cli.data.splits import forbidden_pairs
+from dhgnn_cli.data.link_splits import forbidden_pairs
 
 
 def dense_scores(graph):

@@ -10,9 +10,10 @@ from small_graphs import block_graph, graph_of
 from dhgnn_cli.data.edges import edge_list
 from dhgnn_cli.data.fetch import as_undirected
 from dhgnn_cli.data.graph import adjacency_from_edges
+from dhgnn_cli.data.link_splits import link_split
 from dhgnn_cli.data.load import load_graph
 from dhgnn_cli.data.neighbourhoods import sample_hops
-from dhgnn_cli.data.splits import link_split, node_split, parse_splits
+from dhgnn_cli.data.splits import node_split, parse_splits
 from dhgnn_cli.errors import UserError
 
 

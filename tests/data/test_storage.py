@@ -128,7 +128,7 @@ def test_bad_and_reserved_names_are_refused_even_with_force(name):
         (lambda content: content[:-4], "damaged"),
         (lambda content: b"", "damaged"),
         (lambda content: content.replace(b"\3\0\0\0", b"\x77\0\0\0"), "damaged"),
-        (lambda content: content.replace(b'"format": 1', b'"format": 2'), "newer release"),
+        (lambda content: content.replace(b'"format": 2', b'"format": 3'), "newer release"),
     ],
 )
 def test_an_unreadable_file_is_named(spoil, cause):

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from small_graphs import QUICK_FLAGS
 
-from dhgnn_cli.training.node import NodeTask
+from dhgnn_cli.tasks.node import NodeTask
 
 BRIEF = ["--recipe", "default", *QUICK_FLAGS]
 TUNE = ["tune", "--json", *BRIEF]

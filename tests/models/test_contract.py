@@ -5,22 +5,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import scipy.sparse as sp
-import torch
-from small_graphs import block_graph, same_weights
+from small_graphs import block_graph, fitted, same_weights
 
 from dhgnn_cli.data.splits import node_split
 from dhgnn_cli.errors import UserError
-from dhgnn_cli.experiments import predict
 from dhgnn_cli.experiments.lab import Lab, finished
+from dhgnn_cli.experiments.predict import predict
 from dhgnn_cli.experiments.space import search_space
-from dhgnn_cli.experiments.trained import restore
 from dhgnn_cli.models.registry import about, model_class, model_names
 from dhgnn_cli.recipe import Recipe, candidates
+from dhgnn_cli.runs.job import Job
+from dhgnn_cli.runs.restore import restore
 from dhgnn_cli.shipped import shipped
 from dhgnn_cli.store import Store
-from dhgnn_cli.training.run import Job, build_task, train
+from dhgnn_cli.tasks.base import Wanted
 
-pytestmark = pytest.mark.parametrize("name", model_names())
+NETWORKS = [name for name in model_names() if model_class(name).estimator("node") is None]
+pytestmark = pytest.mark.parametrize("name", NETWORKS)
 
 
 def awkward_graph():
@@ -44,22 +45,24 @@ def brief(name, task="node"):
 
 
 def test_is_credited_and_its_space_and_recipes_are_valid(name):
-    assert all(vars(about(name)).values())
+    assert about(name).title and about(name).family and about(name).citation
     assert "lr" in search_space(brief(name), None)
     for document in shipped(name):
         dataset, task = document.get("datasets", ["any"])[0], document.get("task", "node")
-        assert document["origin"] and candidates(name, task, dataset, document["recipe"], {})
+        assert document["origin"] and candidates(
+            name, task, dataset, document["recipe"], {}, tables="graphs" in document
+        )
 
 
 def test_stored_weights_give_the_recorded_score(name, tmp_path):
     graph, lab = awkward_graph(), Lab(Store(tmp_path), threads=1)
     (record,) = finished(lab.run_all("", [lab.job(graph, brief(name), 0)]))
-    trained = restore(lab.store, record, graph, torch.device("cpu"))
+    trained = restore(lab.store, record, graph)
     test = node_split(graph, 0).test
-    predicted = predict.classes(graph, [trained])["prediction"][test]
+    predicted = predict(graph, [trained], Wanted(), False)["prediction"][test]
     right = predicted == np.array(graph.class_names)[graph.labels[test]]
     assert 100 * right.mean() == pytest.approx(record.test["accuracy"], abs=1e-3)
-    assert np.isfinite(predict.embeddings(graph, trained)["e0"]).all()
+    assert np.isfinite(predict(graph, [trained], Wanted(), True)["e0"]).all()
 
 
 def test_test_labels_change_no_weight(name):
@@ -70,7 +73,7 @@ def test_test_labels_change_no_weight(name):
         labels = graph.labels.copy()
         labels[changed] = (labels[changed] + 1) % 3
         job = Job(replace(graph, labels=labels), brief(name), 0)
-        return train(job, build_task(job))[0]
+        return fitted(job)[0]
 
     original = trained([])
     assert same_weights(original, trained(split.test))
@@ -83,8 +86,8 @@ def test_learns_links_or_refuses_before_any_work(name):
             brief(name, "link")
         return
     job = Job(awkward_graph(), brief(name, "link"), 0)
-    task = build_task(job)
-    learner, fit = train(job, task)
-    assert task.view.known_labels is None and fit.epoch == 3
+    estimator, fit, problem = fitted(job)
+    task, learner = estimator.objective(problem), estimator.learner
+    assert task.view.known_labels is None and fit.epochs == 3
     task.loss(learner, next(task.batches(learner.model, np.random.default_rng(0)))).backward()
     assert sum(w.grad.abs().sum() for w in learner.model.parameters() if w.grad is not None) > 0

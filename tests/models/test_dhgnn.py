@@ -8,12 +8,13 @@ import torch
 from small_graphs import block_graph, graph_of, quick
 
 from dhgnn_cli import ops
-from dhgnn_cli.data.splits import NodeSplit
 from dhgnn_cli.models.dhgnn import encoder, fusion, memory
 from dhgnn_cli.models.dhgnn.model import DHGNN
 from dhgnn_cli.models.view import View
-from dhgnn_cli.training.node import NodeTask
-from dhgnn_cli.training.task import Learner
+from dhgnn_cli.tasks.base import Problem, Questions
+from dhgnn_cli.tasks.labels import Classes
+from dhgnn_cli.training.node import NodeObjective
+from dhgnn_cli.training.objective import Learner
 
 GRAPH = graph_of([(0, 1), (0, 2), (1, 2)], [0, 1, 0], [[1, 0], [0, 2], [4, 4]])
 VIEW = View(GRAPH.adjacency, GRAPH.features)
@@ -116,8 +117,9 @@ def test_eq_6_noise_is_scaled_by_softplus_and_only_in_training():
 
 def test_eq_8_total_loss():
     model, q, fused = fusing()
-    split = NodeSplit(np.array([0, 1]), np.array([2]), np.array([2]))
-    task = NodeTask(GRAPH, split, torch.device("cpu"))
+    val = Questions(GRAPH, np.array([2]))
+    problem = Problem(Classes.fit(GRAPH), GRAPH, np.array([0, 1]), val, np.array([0]))
+    task = NodeObjective(problem, VIEW, VIEW)
 
     def right(logits):
         return np.exp(logits[[0, 1], [0, 1]]) / np.exp(logits[:2]).sum(1)

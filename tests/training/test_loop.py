@@ -4,31 +4,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from small_graphs import block_graph, quick, same_weights
+from small_graphs import block_graph, fitted, quick, same_weights
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from dhgnn_cli import ops
 from dhgnn_cli.data.edges import EdgeSet
 from dhgnn_cli.data.fetch import as_undirected
 from dhgnn_cli.data.graph import adjacency_from_edges
-from dhgnn_cli.data.splits import link_split
+from dhgnn_cli.data.link_splits import link_split
 from dhgnn_cli.errors import UserError
-from dhgnn_cli.training import checkpoint
-from dhgnn_cli.training import run as running
-from dhgnn_cli.training.link import LinkTask
+from dhgnn_cli.runs.job import Job
+from dhgnn_cli.runs.run import run
+from dhgnn_cli.training import checkpoint, network
 from dhgnn_cli.training.optimizer import Adam
-from dhgnn_cli.training.run import Job, build_task, run, train
-
-CPU = torch.device("cpu")
-
-
-def trained(job, on_epoch=None):
-    return train(job, build_task(job), on_epoch=on_epoch)
 
 
 @pytest.mark.parametrize("batch_size", [None, 64])
 @pytest.mark.parametrize("width", [8, 0])
-def test_test_edges_and_labels_change_no_link_weight(width, batch_size):
+def test_test_edges_and_labels_change_no_link_weight(width, batch_size, monkeypatch):
     graph = block_graph()
     graph = replace(graph, features=graph.features[:, :width].copy())
     recipe = quick("link", adj_coef=0.5, pair_inputs="paths", batch_size=batch_size)
@@ -38,7 +31,8 @@ def test_test_edges_and_labels_change_no_link_weight(width, batch_size):
         edges = np.hstack([train_edges, split.val.edges, test_edges])
         other = replace(graph, adjacency=adjacency_from_edges(*edges, graph.nodes), labels=labels)
         parts = replace(split, train=train_edges, test=replace(split.test, edges=test_edges))
-        return train(Job(other, recipe, 0), LinkTask(other, parts, recipe.validated(), CPU))[0]
+        monkeypatch.setattr("dhgnn_cli.tasks.link.link_split", lambda *_: parts)
+        return fitted(Job(other, recipe, 0))[0]
 
     original = weights(split.train, split.test.edges, graph.labels)
     assert same_weights(original, weights(split.train, split.test.non_edges, graph.labels[::-1]))
@@ -49,8 +43,8 @@ def test_test_edges_and_labels_change_no_link_weight(width, batch_size):
 def test_an_epoch_hides_the_edges_that_it_trains_on(directed):
     graph = block_graph() if directed else as_undirected(block_graph())
     job = Job(graph, quick("link", epochs=1), 0)
-    task = build_task(job)
-    model = train(job, task)[0].model
+    estimator, _, problem = fitted(job)
+    task, model = estimator.objective(problem), estimator.learner.model
     ((view, pairs, truth),) = task.batches(model, np.random.default_rng(0))
     training, visible = EdgeSet(task.view.adjacency), EdgeSet(view.adjacency)
     assert (training.holds(pairs) == truth).all() and not visible.holds(pairs).any()
@@ -64,11 +58,10 @@ def test_an_epoch_hides_the_edges_that_it_trains_on(directed):
 
 def test_stops_after_patience_and_keeps_the_best_epoch():
     job, scores = Job(block_graph(), quick(epochs=500, patience=7, lr=0.05), 0), []
-    task = build_task(job)
-    learner, fit = train(job, task, on_epoch=lambda epoch, score: scores.append(score))
-    assert fit.epoch == fit.best_epoch + 7 == len(scores) < 500
+    estimator, fit, problem = fitted(job, lambda epoch, score: scores.append(score))
+    assert fit.epochs == fit.best_epoch + 7 == len(scores) < 500
     with torch.no_grad():
-        assert task.validate(learner) == (fit.score, fit.loss)
+        assert estimator.objective(problem).validate(estimator.learner) == (fit.score, fit.loss)
     assert fit.score == max(scores) > 60
 
 
@@ -83,10 +76,10 @@ def test_a_killed_training_resumes_to_the_same_weights(task, tmp_path, monkeypat
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        trained(resumable, kill)
-    resumed, _ = trained(resumable, lambda epoch, score: seen.append(epoch))
+        fitted(resumable, kill)
+    resumed, *_ = fitted(resumable, lambda epoch, score: seen.append(epoch))
     assert seen == list(range(6, 13))
-    assert same_weights(resumed, trained(job)[0])
+    assert same_weights(resumed, fitted(job)[0])
 
 
 def test_divergence_is_an_error():
@@ -96,10 +89,10 @@ def test_divergence_is_an_error():
 
 
 def test_a_run_that_cannot_fit_is_refused_with_the_flags_that_would(monkeypatch):
-    monkeypatch.setattr(running, "free_memory", lambda device: 50_000)
+    monkeypatch.setattr(network, "free_memory", lambda device: 50_000)
     with pytest.raises(UserError, match="--batch-size"):
         run(Job(block_graph(), quick(), 0))
-    assert run(Job(block_graph(), quick(batch_size=16), 0))[0].epochs == 6
+    assert run(Job(block_graph(), quick(batch_size=16), 0)).record.epochs == 6
 
 
 def test_a_containers_memory_limit_counts(monkeypatch, tmp_path):
@@ -109,7 +102,7 @@ def test_a_containers_memory_limit_counts(monkeypatch, tmp_path):
     with pytest.raises(UserError, match="GB is free"):
         run(Job(block_graph(), quick(), 0, device="cpu"))
     limit.write_text("max\n")
-    assert run(Job(block_graph(), quick(), 0, device="cpu"))[0].epochs == 6
+    assert run(Job(block_graph(), quick(), 0, device="cpu")).record.epochs == 6
 
 
 @pytest.mark.parametrize("kind", ["adam", "adamw"])
@@ -134,8 +127,8 @@ def test_the_plain_step_never_waits_for_the_device(monkeypatch):
         quick(adj_coef=0.5, exchange=True, feature_dropout=0.5, epochs=1),
         0,
     )
-    task = build_task(job)
-    learner, called = train(job, task)[0].train(), set()
+    estimator, _, problem = fitted(job)
+    task, learner, called = estimator.objective(problem), estimator.learner.train(), set()
     for module in ("dense", "sparse"):
         monkeypatch.setattr(f"dhgnn_cli.ops.{module}.is_tuned", lambda x: False)
 
@@ -155,6 +148,8 @@ def test_the_plain_step_never_waits_for_the_device(monkeypatch):
 def test_cuda_learns_as_the_cpu_does(task, caplog):
     recipe = quick(task, epochs=80, hidden=64, adj_coef=0.5)
     with caplog.at_level("INFO", "dhgnn_cli"):
-        cpu, cuda = (run(Job(block_graph(1500), recipe, 0, device=d))[0] for d in ("cpu", "cuda"))
+        cpu, cuda = (
+            run(Job(block_graph(1500), recipe, 0, device=d)).record for d in ("cpu", "cuda")
+        )
     assert cuda.val[cuda.metric] == pytest.approx(cpu.val[cpu.metric], abs=5)
     assert "without a CUDA graph" not in caplog.text

@@ -53,6 +53,7 @@ class BeliefModel(Baseline):
     """Refines `beliefs`, which are trained alone first and then keep a loss term of their own."""
 
     tasks = ("node",)
+    needs_classes = True
     branch_names = ("prior",)
 
     def __init__(self, settings: PriorSettings, view: View, outputs: int, dropout: float) -> None:

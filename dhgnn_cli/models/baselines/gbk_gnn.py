@@ -68,6 +68,7 @@ class GBKGNN(Baseline):
         "gate_loss": {"low": 0.01, "high": 30, "log": True},
     }
     tasks = ("node",)
+    needs_classes = True
 
     def __init__(self, settings: GBKSettings, view: View, outputs: int) -> None:
         super().__init__(settings, view, outputs)

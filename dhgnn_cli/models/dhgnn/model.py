@@ -85,7 +85,7 @@ class DHGNN(Model):
         return [key for key, value in AS_PUBLISHED.items() if getattr(settings, key) != value]
 
     @classmethod
-    def least_bytes(cls, settings: Any, nodes: int) -> int:
+    def least_bytes(cls, settings: Any, nodes: int, device: Any) -> int:
         return memory.least_bytes(settings, nodes)
 
     def _features(self, view: View) -> Features:

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from dhgnn_cli.data.splits import HeldOut
-from dhgnn_cli.training import metrics
-from dhgnn_cli.training.link import Exam
+from dhgnn_cli.data.link_splits import HeldOut
+from dhgnn_cli.tasks import scoring
+from dhgnn_cli.tasks.link import Ranking
 
 
 def test_ranking_scores_count_ties_against_the_positive():
-    scores = metrics.ranking_scores(np.array([3.0, 2, 0]), np.array([2.0, 1]))
+    scores = scoring.ranking_scores(np.array([3.0, 2, 0]), np.array([2.0, 1]))
     expected = {
         "auc": 3.5 / 6,
         "ap": (1 + 2 / 3 + 3 / 5) / 3,
@@ -15,32 +15,32 @@ def test_ranking_scores_count_ties_against_the_positive():
         "hits@100": 1,
     }
     assert scores == pytest.approx({name: 100 * value for name, value in expected.items()})
-    assert metrics.ranking_scores(np.array([100.5, 100]), np.arange(200.0))["hits@100"] == 50
+    assert scoring.ranking_scores(np.array([100.5, 100]), np.arange(200.0))["hits@100"] == 50
 
 
 def test_threshold_and_accuracy():
     positives, negatives = np.array([5.0, 4, 1]), np.array([2.0, 1.5, 0])
-    assert metrics.best_threshold(positives, negatives) == 3
-    assert metrics.pair_accuracy(positives, negatives, 3) == pytest.approx(500 / 6)
+    assert scoring.best_threshold(positives, negatives) == 3
+    assert scoring.pair_accuracy(positives, negatives, 3) == pytest.approx(500 / 6)
 
 
 def test_macro_f1():
-    scores, labels = np.eye(4)[[0, 0, 1, 1]], np.array([0, 0, 0, 2])
-    assert metrics.macro_f1(scores, labels) == pytest.approx(100 * (0.8 + 0 + 0) / 3)
+    scores, labels = np.array([0, 0, 1, 1]), np.array([0, 0, 0, 2])
+    assert scoring.macro_f1(scores, labels) == pytest.approx(100 * (0.8 + 0 + 0) / 3)
 
 
 def test_temperature_undoes_overconfidence():
     random = np.random.default_rng(0)
     logits = 2 * random.normal(size=(20_000, 3))
     labels = (logits + random.gumbel(size=logits.shape)).argmax(1)
-    assert metrics.best_temperature(3 * logits, labels) == pytest.approx(3, rel=0.03)
+    assert scoring.best_temperature(3 * logits, labels) == pytest.approx(3, rel=0.03)
 
 
 def test_direction_and_hard_ranks():
     table = np.array([[0, 5, 5, 9], [6, 0, 4, 1], [0, 7, 0, 3], [0, 0, 2, 0]], float)
     part = HeldOut(np.array([[0, 2, 1], [1, 3, 2]]), np.array([[3, 0, 1], [0, 2, 3]]))
-    exam = Exam(part, np.array([True, True, False]), np.array([[2, 3], [0, -1]]))
-    scores = exam.scores(lambda pairs: table[tuple(pairs)], threshold=2)
+    ranking = Ranking(part, np.array([True, True, False]), np.array([[2, 3], [0, -1]]))
+    scores = ranking.scores(table[tuple(ranking.pairs)], threshold=2)
     assert scores["direction_accuracy"] == 50
     assert scores["hard_mrr"] == pytest.approx(100 * (1 / 3 + 1) / 2)
     assert scores["one_way_auc"] == pytest.approx(100 * 4.5 / 6)

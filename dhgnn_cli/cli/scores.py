@@ -1,0 +1,62 @@
+"""What `train` prints."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from dhgnn_cli.cli import render
+
+PARTS = ("val", "test")
+
+
+def show(result: dict[str, Any]) -> None:
+    metrics, references = list(result["test"] | result["val"]), result["references"]
+    recipe = result["recipe"] + (f": {result['preset']}" if result["preset"] else "")
+    render.table(
+        f"{result['model']} ({recipe}) on {result['dataset']}, {result['task']} task,"
+        f" {render.counted(len(result['runs']), 'split')}",
+        ["", "validation", "test"],
+        ([m, *(render.spread(result[part].get(m), m) for part in PARTS)] for m in metrics),
+    )
+    if members := result.get("members"):
+        _show_members(members, result["metric"])
+    render.table(
+        "For comparison, on the same test sets",
+        ["", *(name.replace(" ", "\n", 1) for name in references)],
+        ([m, *(render.mean(own.get(m), m) for own in references.values())] for m in metrics),
+    )
+    for sentence in _remarks(result):
+        render.say(sentence)
+
+
+def _show_members(members: dict[str, Any], metric: str) -> None:
+    render.table(
+        "Members, blended on validation",
+        ["", "weight", f"validation {metric}", f"test {metric}"],
+        (
+            [name, f"{own['weight']:.2f}", *(render.mean(own[p].get(metric)) for p in PARTS)]
+            for name, own in members.items()
+        ),
+    )
+
+
+def _remarks(result: dict[str, Any]) -> Iterator[str]:
+    for name, reason in result.get("left_out", {}).items():
+        yield f"Left out of the stack: {name}. {reason}"
+    for gap in result["missing"]:
+        part = "validation" if gap["part"] == "val" else "test"
+        yield f"Split {gap['split']} has no {part} {gap['metric']}: {gap['reason']}."
+    if kept := Counter(group for run in result["runs"] for group in run.get("inputs", ())):
+        splits = len(result["runs"])
+        groups = (name + f" ({n} of {splits} splits)" * (n < splits) for name, n in kept.items())
+        yield f"Inputs kept on validation: {', '.join(groups)}."
+    if result["branches"]:
+        scores = ", ".join(f"{name} {render.mean(s)}" for name, s in result["branches"].items())
+        yield f"Each branch alone, validation {result['metric']}: {scores}."
+    if result["departures"]:
+        yield f"Departs from the paper in: {', '.join(result['departures'])}."
+    if result["dataset"] in ("chameleon", "squirrel"):
+        yield (
+            "This graph's duplicate nodes leak between training and test:"
+            f" see also --dataset {result['dataset']}-filtered."
+        )

@@ -1,0 +1,1 @@
+"""Several models, blended on validation."""

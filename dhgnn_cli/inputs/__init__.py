@@ -1,0 +1,1 @@
+"""From a graph's columns and edges to the features that a run is fitted with."""

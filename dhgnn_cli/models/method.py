@@ -1,0 +1,27 @@
+"""What the engine knows of anything that `--model` names. It needs no torch."""
+
+from typing import Any, ClassVar
+
+from dhgnn_cli.settings import Schema, Space
+
+
+class Method:
+    schema: ClassVar[type[Schema]] = Schema
+    task_schemas: ClassVar[dict[str, Any]] = {}
+    """By task, settings that take the place of the task's own, which they extend."""
+    space: ClassVar[Space] = {}
+    revision: ClassVar[int] = 1
+    """Raise it when the mathematics change, so that stored results are not reused."""
+    tasks: ClassVar[tuple[str, ...]] = ("node", "link")
+    needs_classes: ClassVar[bool] = False
+    """True if it can learn neither a number nor several labels."""
+
+    @classmethod
+    def estimator(cls, task: str) -> Any:
+        """The Estimator class that fits it. None stands for the epoch loop."""
+        return None
+
+    @classmethod
+    def departures(cls, settings: Any) -> list[str]:
+        """The settings whose values depart from the model's paper."""
+        return []

@@ -1,0 +1,1 @@
+"""One run: its identity, making it, and putting it back to work."""

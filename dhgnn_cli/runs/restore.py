@@ -1,0 +1,141 @@
+"""Setting a stored run's weights on a graph that they fit."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.errors import UserError
+from dhgnn_cli.models.estimator import Context, Estimator
+from dhgnn_cli.models.user_source import UserModel, is_users
+from dhgnn_cli.recipe import Recipe
+from dhgnn_cli.runs.fingerprint import conformed, is_same_data, oriented_as_trained, unfit
+from dhgnn_cli.runs.run import new_estimator
+from dhgnn_cli.store import RunRecord, Store
+from dhgnn_cli.tasks.base import Scorer
+from dhgnn_cli.tasks.registry import TASKS
+from dhgnn_cli.weights import Weights
+
+# Weights of format 1 do not say which label and dataset they belong to. On changed data they must
+# show it: keep this share of their lead over a guess, on this many labelled nodes or more.
+KEPT_LEAD, ENOUGH_LABELS = 1 / 3, 30
+
+
+@dataclass(frozen=True)
+class Restored:
+    """A stored run at work. Its estimators are loaded when they are first needed."""
+
+    record: RunRecord
+    graph: Graph
+    """As the run sees it: in its own columns and classes, and with the labels that it may know."""
+    target: Any
+    recipe: Recipe
+    store: Store
+    context: Context
+
+    @property
+    def is_network(self) -> bool:
+        return self.recipe.method.estimator(self.recipe.task) is None
+
+    @cached_property
+    def estimators(self) -> list[Estimator]:
+        """One, or an ensemble."""
+        weights, found = self.store.weights(self.record.id), []
+        for copy in range(1 if self.record.members else self.record.ensemble):
+            found.append(new_estimator(self.recipe, self.target, self.context))
+            found[-1].load(_part(weights, copy), self.graph)
+        return found
+
+    def scorer(self, graph: Graph) -> Scorer:
+        scorers = [estimator.scorer(graph) for estimator in self.estimators]
+        return lambda items: self.target.average([score(items) for score in scorers])
+
+    def embeddings(self, graph: Graph) -> np.ndarray:
+        return self.estimators[0].embeddings(graph)
+
+
+def restore(
+    store: Store,
+    record: RunRecord,
+    graph: Graph,
+    context: Context | None = None,
+    user_model: UserModel | None = None,
+) -> Restored:
+    """Raises a UserError that says why, if the run does not fit the graph."""
+    notes, task = run_notes(store, record), TASKS[record.task]
+    fitted, target = conformed(graph, record, notes), task.restore_target(notes["target"])
+    seen = task.known(fitted, target, record.split)
+    run = _restored(store, record, seen, target, context or Context(), user_model)
+    if not is_same_data(oriented_as_trained(graph, notes), record, notes):
+        for member in run.context.members.values():
+            if store.notes(member.record.id)["tied_to_graph"]:
+                reason = f"the weights of {member.record.model} belong to particular nodes"
+                raise unfit(record, f"the data have changed, and {reason}")
+        if "class_names" in notes and fitted.labelled.any() and target.kind == "class":
+            _check_still_right(run, target.labels_of(fitted))
+    return run
+
+
+def run_notes(store: Store, record: RunRecord) -> dict[str, Any]:
+    """Those of format 1 gain their target."""
+    notes = store.notes(record.id)
+    if "target" not in notes:
+        kind = {"node": "class", "link": "pair"}[record.task]
+        notes["target"] = {"kind": kind, "metric": record.metric, "names": notes["class_names"]}
+    return notes
+
+
+def _restored(
+    store: Store,
+    record: RunRecord,
+    graph: Graph,
+    target: Any,
+    context: Context,
+    user_model: UserModel | None = None,
+) -> Restored:
+    if is_users(record.model):
+        if user_model is None or user_model.name != record.model:
+            raise UserError(
+                f"Run {record.id} is of your own model, whose code only you can name.",
+                f"Add --model {record.model}, with the file's folder.",
+            )
+        if user_model.digest != record.source:
+            raise unfit(record, f"{record.model} has been edited since")
+    else:
+        user_model = None
+    recipe = Recipe(
+        record.model, record.task, record.recipe, record.settings, user_model=user_model
+    )
+    if recipe.revision != record.revision:
+        raise unfit(record, f"the mathematics of {record.model} have changed")
+    members = {}
+    for name, member in record.members.items():
+        if (own := store.record(member["run"])) is None or not store.has_weights(own.id):
+            raise unfit(record, f"its member {name}, run {member['run']}, is missing or damaged")
+        members[name] = _restored(store, own, graph, target, context)
+    return Restored(record, graph, target, recipe, store, replace(context, members=members))
+
+
+def _part(weights: Weights, copy: int) -> Weights:
+    part = weights.part(str(copy))
+    # Format 1 kept one of these for a whole ensemble.
+    if (rarity := weights.arrays.get("column rarity")) is not None:
+        part.arrays["inputs.rarity"] = rarity
+    return part
+
+
+def _check_still_right(run: Restored, labels: np.ndarray) -> None:
+    nodes, record = np.flatnonzero(labels >= 0), run.record
+    if len(nodes) < ENOUGH_LABELS or record.metric not in record.val:
+        return
+    score = run.target.score(run.scorer(run.graph)(nodes), labels[nodes])
+    guess = 50 if record.metric == "auc" else 100 * np.bincount(labels[nodes]).max() / len(nodes)
+    lead = record.val[record.metric] - guess
+    if score is not None and lead > 15 and score - guess < KEPT_LEAD * lead:
+        raise unfit(
+            record,
+            f"its {record.metric} was {record.val[record.metric]:.0f} and is {score:.0f} here, so"
+            " this is another label or another dataset than it was trained on",
+        )

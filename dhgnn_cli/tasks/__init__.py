@@ -1,0 +1,1 @@
+"""What is learnt and how it is scored: splits, targets and metrics. Nothing here needs torch."""

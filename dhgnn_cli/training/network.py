@@ -1,0 +1,130 @@
+"""The estimator that trains a torch model in the epoch loop."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import torch
+
+from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.errors import UserError
+from dhgnn_cli.inputs.encoder import Inputs
+from dhgnn_cli.models.base import Model
+from dhgnn_cli.models.estimator import Estimator, FitSummary
+from dhgnn_cli.models.view import View
+from dhgnn_cli.ops.runtime import choose_device, computing, free_memory, reseed
+from dhgnn_cli.tasks.base import Problem
+from dhgnn_cli.training.loop import descend
+from dhgnn_cli.training.objective import Learner, Objective
+from dhgnn_cli.weights import Weights
+
+
+class Network(Estimator):
+    """A subclass per task says how wide the model's output is, and what is minimised."""
+
+    inputs: Inputs
+    learner: Learner
+
+    @property
+    @abstractmethod
+    def outputs(self) -> int: ...
+
+    @abstractmethod
+    def new_learner(self, model: Model) -> Learner: ...
+
+    @abstractmethod
+    def objective(self, problem: Any) -> Objective: ...
+
+    @cached_property
+    def device(self) -> torch.device:
+        return choose_device(self.context.device)
+
+    @cached_property
+    def _views(self) -> WeakKeyDictionary[Graph, View]:
+        return WeakKeyDictionary()
+
+    def view(self, graph: Graph) -> View:
+        if graph not in self._views:
+            known = graph.labels if self.target.kind == "class" else None
+            features, rarity = self.inputs.features(graph), self.inputs.rarity
+            self._views[graph] = View(graph.adjacency, features, known, self.device, rarity)
+        return self._views[graph]
+
+    def fit(self, problem: Problem) -> FitSummary:
+        self._check_memory(problem.graph)
+        context = self.context
+        with computing(context.threads):
+            self.inputs = Inputs.fit(problem, self.settings)
+            objective = self.objective(problem)
+            reseed(context.seeds, self.device)
+            model = self._build(objective.view)
+            self.learner.to(self.device)
+            if (prior := model.prior()) is not None:
+                descend(self.new_learner(prior), objective, context.seeds)
+                with torch.no_grad():
+                    model.after_prior(objective.view)
+            done = descend(
+                self.learner, objective, context.seeds, context.on_epoch, context.checkpoint
+            )
+            with torch.no_grad():
+                heads = enumerate(model.branch_names, start=1)
+                branches = {name: objective.validate(self.learner, i)[0] for i, name in heads}
+        return FitSummary(
+            done.score,
+            done.loss,
+            done.best_epoch,
+            done.epoch,
+            done.epoch_ms,
+            {name: score for name, score in branches.items() if score is not None},
+            self.inputs.groups,
+            {"device": str(self.device), "torch": str(torch.__version__)},
+        )
+
+    def weights(self) -> Weights:
+        tensors = self.learner.state_dict().items()
+        own = Weights({name: tensor.cpu().numpy() for name, tensor in tensors})
+        return own.with_parts({"inputs": self.inputs.weights()})
+
+    def load(self, weights: Weights, graph: Graph) -> None:
+        self.inputs = Inputs.load(weights.part("inputs"))
+        own = {k: torch.from_numpy(v) for k, v in weights.arrays.items() if k[:7] != "inputs."}
+        with computing(self.context.threads):
+            self._build(self.view(graph))
+            self.learner.load_state_dict(own, assign=True)
+            self.learner.to(self.device).eval()
+
+    def embeddings(self, graph: Graph) -> np.ndarray:
+        with self.inferring():
+            output = self.learner.model(self.view(graph))
+            found = output.values if output.embedding is None else output.embedding
+            parts = found if isinstance(found, tuple) else (found,)
+            return np.hstack([part.cpu().numpy() for part in parts])
+
+    @contextmanager
+    def inferring(self) -> Iterator[None]:
+        with computing(self.context.threads), torch.no_grad():
+            yield
+
+    def _build(self, view: View) -> Model:
+        model: Model = self.method(self.settings, view, self.outputs)
+        self.learner, self.tied_to_graph = self.new_learner(model), model.tied_to_graph
+        return model
+
+    def _check_memory(self, graph: Graph) -> None:
+        s = self.settings
+        needed, free = (
+            self.method.least_bytes(s, graph.nodes, self.device),
+            free_memory(self.device),
+        )
+        if needed > free:
+            batches = "batch_size" in type(s).model_fields and not s.batch_size
+            raise UserError(
+                f"Training needs at least {needed / 2**30:.1f} GB, and {free / 2**30:.1f} GB is"
+                " free.",
+                f"Use {'--batch-size 4096, or ' * batches}smaller --set hidden=… and"
+                " --set layers=….",
+            )
