@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from dhgnn_cli.models.method import Method
@@ -67,7 +68,7 @@ class Model(nn.Module, Method):
         raise NotImplementedError
 
     @classmethod
-    def least_bytes(cls, settings: Any, nodes: int, device: Any) -> int:
+    def least_bytes(cls, settings: Any, nodes: int, device: torch.device) -> int:
         """A lower bound on the memory that training takes."""
         return 3 * 4 * nodes * settings.hidden
 

@@ -18,6 +18,8 @@ from dhgnn_cli.errors import UserError
 from dhgnn_cli.ops.cpu.launch import kernel_threads
 
 CPU = torch.device("cpu")
+GPU = "cuda"
+"""Torch's name for the kind of device that is used where there is one."""
 _OMP_PAUSE_SOFT = 1
 # Torch has one random generator a process, and a Dask worker may have several threads.
 _ONE_AT_A_TIME = threading.RLock()
@@ -32,11 +34,12 @@ def is_tuned(x: Tensor) -> bool:
 
 def choose_device(name: str | None) -> torch.device:
     """None is a GPU where one works, else the CPU. Workers on one machine take its GPUs in turn."""
-    wanted = (name or ("cuda" if torch.cuda.is_available() else "cpu")).lower()
+    backend = torch.get_device_module(GPU)
+    wanted = (name or (GPU if backend.is_available() else "cpu")).lower()
     if wanted == "cpu":
         return CPU
-    cards = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-    if wanted == "cuda" and cards:
+    cards = [f"{GPU}:{index}" for index in range(backend.device_count())]
+    if wanted == GPU and cards:
         wanted = cards[process.worker_number() % len(cards)]
     if wanted not in cards:
         present = ", ".join(["cpu", *cards])

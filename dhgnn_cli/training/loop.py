@@ -65,7 +65,8 @@ def descend(
         optimizer.step()
         return loss.detach()
 
-    step = replayed(learn, device) if objective.repeats_exactly(learner.model) else learn
+    repeats = objective.repeats_exactly(learner.model)
+    step = replayed(learn, learner.parameters(), device) if repeats else learn
     while progress.epoch < min(settings.epochs, progress.best_epoch + settings.patience):
         start, epoch = time.perf_counter(), progress.epoch + 1
         # Seeding each epoch makes a resumed run equal an unbroken one. A team draws the same

@@ -19,7 +19,6 @@ from dhgnn_cli.models.dhgnn.fusion import Fusion, importance_loss
 from dhgnn_cli.models.dhgnn.settings import AS_PUBLISHED, DhgnnSettings
 from dhgnn_cli.models.registry import About
 from dhgnn_cli.models.view import View
-from dhgnn_cli.ops.runtime import free_memory
 from dhgnn_cli.settings import Space
 
 ABOUT = About(
@@ -76,17 +75,15 @@ class DHGNN(Model):
         )
         self.tied_to_graph = fuses and s.adj_coef > 0
         self.batch_size = s.batch_size
-        self.recomputed = (
-            0 if s.batch_size else memory.recomputed_layers(s, view.nodes, free_memory(view.device))
-        )
+        self.recomputed = memory.recomputed_layers(s, view.nodes, view.device)
 
     @classmethod
     def departures(cls, settings: Any) -> list[str]:
         return [key for key, value in AS_PUBLISHED.items() if getattr(settings, key) != value]
 
     @classmethod
-    def least_bytes(cls, settings: Any, nodes: int, device: Any) -> int:
-        return memory.least_bytes(settings, nodes)
+    def least_bytes(cls, settings: Any, nodes: int, device: torch.device) -> int:
+        return memory.least_bytes(settings, nodes, device)
 
     def _features(self, view: View) -> Features:
         return view.unit_features() if self.settings.tfidf else view.features

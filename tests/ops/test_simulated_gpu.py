@@ -1,0 +1,100 @@
+"""The GPU's path through the real command, on the device in `tests/simulated_gpu`."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+from simulated_gpu import backend, training
+from small_graphs import quick
+
+from dhgnn_cli.cli.app import main
+from dhgnn_cli.models.dhgnn import memory
+from dhgnn_cli.models.registry import model_class, model_names
+
+NODES = {"small": 80, "large": 3000}
+VARIANTS = [
+    {},
+    {"adj_coef": 0.5, "exchange": True, "readout": "cat"},
+    {"ego": False, "hop_linear": True, "norm": "unit", "readout": "max"},
+    {"gated": False},
+]
+
+
+@pytest.fixture(scope="module")
+def train(tmp_path_factory):
+    data = f"--data-dir={tmp_path_factory.mktemp('data')}"
+    for name, nodes in NODES.items():
+        with pytest.raises(SystemExit, match="0"):
+            main(["generate", name, f"--nodes={nodes}", "--degree=4", "--features=8", data])
+
+    def run(settings, *flags, dataset="small", **options):
+        flags += tuple(f"--set={key}={value}" for key, value in settings.items())
+        job = pool.submit(training.train, data, f"--dataset={dataset}", *flags, **options)
+        return job.result(timeout=300)
+
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), backend.install) as pool:
+        yield run
+
+
+def assert_same(first, second, tolerance=1e-6):
+    assert np.linalg.norm(first - second) <= tolerance * np.linalg.norm(first) > 0
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_recomputing_layers_changes_no_gradient(train, variant):
+    settings = {"hidden": 16, "layers": 3, "epochs": 5, "dropout": 0.5} | variant
+    kept, recomputed = (train(settings, recompute=choice) for choice in (False, True))
+    assert kept.device == "simulated:0" and recomputed.replays == 2
+    assert_same(kept.first_gradients, recomputed.first_gradients)
+    assert_same(kept.moments, recomputed.moments)
+
+
+@pytest.mark.parametrize("task", ["node", "link"])
+def test_without_randomness_the_gradients_are_the_cpus(train, task):
+    settings = {"hidden": 16, "epochs": 1, "dropout": 0, "input_dropout": 0, "fusion": "sum"}
+    gpu, cpu = (train(settings, f"--task={task}", *flags) for flags in ([], ["--device=cpu"]))
+    assert (gpu.device, cpu.device) == ("simulated:0", "cpu")
+    assert_same(gpu.first_gradients, cpu.first_gradients, 1e-4)
+
+
+def test_mini_batches_run_and_are_not_replayed(train):
+    seen = train({"hidden": 16, "layers": 2, "epochs": 2}, "--batch-size=16")
+    assert (seen.device, seen.replays) == ("simulated:0", 0)
+
+
+def test_a_failed_capture_changes_nothing(train):
+    settings = {"hidden": 16, "layers": 2, "epochs": 6}
+    eager, failed = train(settings, graphs=False), train(settings, waits=True)
+    assert "without a CUDA graph" in failed.log and failed.replays == 0
+    assert_same(eager.moments, failed.moments)
+    assert failed.left_as_found == {"generator": True, "stream": True}
+
+
+@pytest.mark.parametrize("name", model_names())
+def test_every_network_trains_alike_with_and_without_a_graph(train, name):
+    fields = model_class(name).schema.model_fields
+    settings = {key: 5 for key in fields if key.endswith("epochs")}
+    settings |= {key: 2 for key in fields if key == "layers"}
+    replayed, eager = (train(settings, f"--model={name}", graphs=g) for g in (True, False))
+    assert replayed.device == "simulated:0", replayed.log
+    assert replayed.replays >= 2, replayed.log
+    assert_same(eager.moments, replayed.moments)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_memory_estimates_are_near_what_training_takes(train, variant):
+    settings = {"hidden": 64, "layers": 8, "epochs": 1} | variant
+    kept, recomputed = (train(settings, dataset="large", recompute=c) for c in (False, True))
+    # Any device but the CPU runs the plain twins.
+    sizes = (quick(**settings).validated(), NODES["large"], torch.device("meta"))
+    assert 8 * sum(memory._layer_bytes(*sizes)) == pytest.approx(kept.peak_bytes, rel=0.2)
+    assert 0.8 * recomputed.peak_bytes < memory.least_bytes(*sizes) < 1.02 * recomputed.peak_bytes
+
+
+def test_layers_are_recomputed_to_fit_the_card(train):
+    settings, capacity = {"hidden": 64, "layers": 8, "epochs": 1}, 85_000_000
+    assert train(settings, dataset="large").peak_bytes > capacity
+    assert 0 < train(settings, dataset="large", capacity=capacity).peak_bytes < capacity
+    assert "GB is free" in train(settings, dataset="large", capacity=capacity // 5).log
