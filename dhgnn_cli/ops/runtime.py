@@ -27,6 +27,10 @@ _ONE_AT_A_TIME = threading.RLock()
 _FOUND: list[dict[torch.device, Tensor]] = []
 
 
+def has_kernels(device: torch.device) -> bool:
+    return device.type == "cpu"
+
+
 def is_tuned(x: Tensor) -> bool:
     """Whether the kernels in `ops.cpu` serve this tensor, and not their twins in `ops.plain`."""
     return x.is_cpu and x.dtype == torch.float32 and x.numel() > 0

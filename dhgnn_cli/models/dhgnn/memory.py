@@ -3,7 +3,7 @@
 import torch
 
 from dhgnn_cli.models.dhgnn.settings import DhgnnSettings
-from dhgnn_cli.ops.runtime import free_memory
+from dhgnn_cli.ops.runtime import free_memory, has_kernels
 
 # Past this many bytes of saved activations, layers are computed again in the backward pass.
 SAVED_LIMIT = 4 << 30
@@ -16,7 +16,7 @@ def _directions(s: DhgnnSettings) -> int:
 def _layer_bytes(s: DhgnnSettings, nodes: int, device: torch.device) -> tuple[int, int]:
     """What one layer of all directions saves in any case, and what recomputing it would free."""
     state, gate = 4 * s.hidden, 4 * s.gates * s.gated
-    if device.type == "cpu":
+    if has_kernels(device):
         read = state * (s.readout != "last")
         spared = state * (s.gated + 2 * s.rectifies) + gate * (s.gate_layers + 2)
     else:
@@ -44,6 +44,6 @@ def least_bytes(s: DhgnnSettings, nodes: int, device: torch.device) -> int:
         return state * (3 + s.exchange + kept)
     always, spared = _layer_bytes(s, nodes, device)
     # Measured: the layer that is being recomputed, the gradients in flight, and the fusion.
-    if device.type == "cpu":
+    if has_kernels(device):
         return s.layers * always + spared + state * (8 + 4 * bool(s.adj_coef))
     return s.layers * always + spared // _directions(s) + state * (5 + 10 * bool(s.adj_coef))
