@@ -44,10 +44,10 @@ def test_cores_follow_the_environment_and_the_affinity(sixteen_cores, monkeypatc
 WITHOUT_TORCH = """
 import sys
 from dhgnn_cli import process
-from dhgnn_cli.training import executor, team
+from dhgnn_cli.training import distributed, executor
 
-with team.joined(None) as device:
-    assert (device, team.size(), team.leads(), team.agreed(5)) == (None, 1, True, 5)
+with distributed.joined(None) as device:
+    assert (device, distributed.size(), distributed.leads(), distributed.agreed(5)) == (None, 1, True, 5)
 assert process.available_cores() and process.free_main_memory()
 assert "torch" not in sys.modules
 """

@@ -11,7 +11,7 @@ from rich import progress
 from dhgnn_cli.cli import render
 from dhgnn_cli.experiments.lab import Lab, Progress, open_lab
 from dhgnn_cli.store import Store
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 
 
 class LiveProgress(Progress):
@@ -66,7 +66,7 @@ def live_lab(
             threads=threads,
             workers=workers,
             cluster=cluster,
-            progress=display if team.leads() else None,
+            progress=display if distributed.leads() else None,
         ) as lab:
             yield lab
     except KeyboardInterrupt:

@@ -13,7 +13,7 @@ from dhgnn_cli.experiments.request import Request
 from dhgnn_cli.runs.run import check_suits
 from dhgnn_cli.store import Analysis, Store
 from dhgnn_cli.tasks.registry import TASKS
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 
 
 def load_study(
@@ -21,7 +21,7 @@ def load_study(
 ) -> tuple[Graph, list[int]]:
     if len({request.dataset for request in requests}) > 1:
         raise UserError("This command takes one dataset at a time.")
-    if team.launched():
+    if distributed.launched():
         raise UserError("Only `train` runs under torchrun.", "Use --workers or --cluster.")
     graph = load_graph(requests[0].dataset, data_dir, undirected=undirected)
     for request in requests:

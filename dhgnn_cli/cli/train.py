@@ -48,13 +48,15 @@ def command(
     from dhgnn_cli.data.load import load_graph
     from dhgnn_cli.experiments.request import check_requests
     from dhgnn_cli.experiments.training import train_splits
-    from dhgnn_cli.training import team
+    from dhgnn_cli.training import distributed
 
     changes = [*(changes or []), *([f"batch_size={batch_size}"] if batch_size else [])]
     requests = check_requests(
         dataset or ["demo"], model, task, recipe, changes, splits, data_dir, may_stack=True
     )
-    if team.launched() and not all(r.recipes[0].settings.get("batch_size") for r in requests):
+    if distributed.launched() and not all(
+        r.recipes[0].settings.get("batch_size") for r in requests
+    ):
         raise UserError("torchrun divides mini-batches among its processes.", "Add --batch-size.")
     load = lru_cache(1)(lambda name: load_graph(name, data_dir, undirected=undirected))
     results, failures = [], []
@@ -69,9 +71,9 @@ def command(
                 failures.append(UserError(f"{which}: {error.message}", error.hint))
                 continue
             results.append(result)
-            if not as_json and team.leads():
+            if not as_json and distributed.leads():
                 show(result)
-    if as_json and team.leads():
+    if as_json and distributed.leads():
         several = {"results": results, "failures": [str(failure) for failure in failures]}
         render.as_json(results[0] if len(requests) == 1 else several)
     raise_together(failures)

@@ -12,7 +12,7 @@ from dhgnn_cli.recipe import Recipe
 from dhgnn_cli.runs.run import try_out
 from dhgnn_cli.store import digest
 from dhgnn_cli.tasks.registry import TASKS
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def _race(lab: Lab, graph: Graph, presets: list[Recipe]) -> Recipe:
     jobs = [lab.job(graph, _shortened(preset), split) for preset in presets]
     # Kept so that a resumed command neither races again nor picks another winner.
     key = digest([job.id for job in jobs])
-    if not (scores := team.agreed(lab.store.race(key))):
+    if not (scores := distributed.agreed(lab.store.race(key))):
         waiting = iter((str(job.recipe.preset), job) for job in jobs)
         lab.progress.begin(f"Racing {len(jobs)} presets", len(jobs))
         for preset, outcome in lab.stream(try_out, lambda: next(waiting, None)):

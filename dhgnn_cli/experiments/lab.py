@@ -18,7 +18,7 @@ from dhgnn_cli.runs.job import Job
 from dhgnn_cli.runs.restore import restore
 from dhgnn_cli.runs.run import build_task, run
 from dhgnn_cli.store import RunRecord, Store
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 from dhgnn_cli.training.executor import InProcess, open_cluster, open_workers
 from dhgnn_cli.weights import Weights
 
@@ -85,7 +85,7 @@ class Lab:
             record = self.store.record(run_id)
             if record and (not need_weights or self._is_whole(record)):
                 outcomes[run_id] = record
-        outcomes = team.agreed(outcomes)
+        outcomes = distributed.agreed(outcomes)
         missing = {run_id: job for run_id, job in wanted if run_id not in outcomes}
         if outcomes:
             log.info("%s: %d of %d runs were already stored.", title, len(outcomes), len(wanted))
@@ -96,7 +96,7 @@ class Lab:
             if isinstance(outcome, UserError):
                 outcomes[run_id], line = outcome, outcome.message
             else:
-                if team.leads():
+                if distributed.leads():
                     self.store.save_run(outcome.record, outcome.weights, Weights(outcome.answers))
                 outcomes[run_id], line = outcome.record, _progress_line(outcome.record)
             self.progress.advance(f"split {missing[run_id].split}: {line}")
@@ -197,7 +197,7 @@ def open_lab(
     progress: Progress | None = None,
 ) -> Iterator[Lab]:
     """`threads` is the total that local workers divide; on a cluster, each worker's own."""
-    if (cluster is not None) + (workers > 1) + team.launched() > 1:
+    if (cluster is not None) + (workers > 1) + distributed.launched() > 1:
         raise UserError("--workers, --cluster and torchrun cannot be combined.", "Use one.")
     store.prepare()
     progress = progress or Progress()
@@ -205,10 +205,10 @@ def open_lab(
         with open_cluster(cluster) as (executor, workers):
             yield Lab(store, seed, device, threads, workers, executor, progress)
         return
-    if device not in (None, "cpu") and not team.launched():
+    if device not in (None, "cpu") and not distributed.launched():
         from dhgnn_cli.ops.runtime import choose_device
 
         choose_device(device)  # A mistake should show before any work.
     each, checkpoints = max(1, (threads or available_cores()) // workers), store.checkpoints
-    with team.joined(device) as own, open_workers(workers) as executor:
+    with distributed.joined(device) as own, open_workers(workers) as executor:
         yield Lab(store, seed, own, each, workers, executor, progress, checkpoints)

@@ -11,7 +11,7 @@ from dhgnn_cli.reporting.statistics import summarise, summary
 from dhgnn_cli.runs.run import check_suits
 from dhgnn_cli.store import RunRecord, Scores
 from dhgnn_cli.tasks.registry import TASKS
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 
 RUN_FIELDS = ("id", "split", "seed", "best_epoch", "epochs", "epoch_ms", "seconds", "val", "test")
 
@@ -26,7 +26,7 @@ def train_splits(
     recipe = choose_recipe(lab, graph, recipes)
     jobs = [lab.job(graph, recipe, split, ensemble) for split in chosen]
     records = finished(lab.run_all(f"{recipe.model} on {graph.name}", jobs, need_weights=True))
-    if team.leads():
+    if distributed.leads():
         lab.store.note_trained([record.id for record in records])
     references = _summarise_each([record.references for record in records])
     # The features-only model has no mini-batches, so a graph that needs them goes without it.

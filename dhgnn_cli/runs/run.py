@@ -20,7 +20,7 @@ from dhgnn_cli.store import RunRecord, Scores
 from dhgnn_cli.tasks.base import Task
 from dhgnn_cli.tasks.registry import TASKS
 from dhgnn_cli.tasks.target import Target
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 from dhgnn_cli.weights import Weights
 
 NOT_CLASSES = {"number": "a number", "multi": "several labels"}
@@ -145,5 +145,9 @@ def _rounded(scores: Scores) -> Scores:
 
 
 def _environment(job: Job) -> dict[str, Any]:
-    where = {"device": "cpu", "threads": job.threads or available_cores(), "processes": team.size()}
+    where = {
+        "device": "cpu",
+        "threads": job.threads or available_cores(),
+        "processes": distributed.size(),
+    }
     return where | {"dhgnn": __version__, "numpy": np.__version__}

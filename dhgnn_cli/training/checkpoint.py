@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from dhgnn_cli.errors import UserError
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 from dhgnn_cli.weights import Weights, load_weights, save_weights
 
 SECONDS_BETWEEN = 60
@@ -23,12 +23,12 @@ class Checkpoint:
     def restore(self) -> dict[str, Any] | None:
         """Fills the tensors, and returns what was saved beside them."""
         saved = None
-        if self._path and team.leads() and self._path.exists():
+        if self._path and distributed.leads() and self._path.exists():
             try:
                 saved = load_weights(self._path)
             except UserError as error:
                 logging.getLogger(__name__).info("Starting afresh. %s", error.message)
-        if (saved := team.agreed(saved)) is None:
+        if (saved := distributed.agreed(saved)) is None:
             return None
         for index, tensor in enumerate(self._tensors):
             tensor.copy_(torch.from_numpy(saved.arrays[str(index)]))
@@ -36,7 +36,7 @@ class Checkpoint:
         return saved.notes
 
     def save_if_due(self, notes: Any) -> None:
-        if self._path and team.leads() and time.monotonic() >= self._due:
+        if self._path and distributed.leads() and time.monotonic() >= self._due:
             arrays = {str(i): tensor.cpu().numpy() for i, tensor in enumerate(self._tensors)}
             save_weights(self._path, Weights(arrays, vars(notes)))
             self._due = time.monotonic() + SECONDS_BETWEEN

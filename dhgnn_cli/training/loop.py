@@ -15,7 +15,7 @@ from dhgnn_cli.errors import UserError
 from dhgnn_cli.models.estimator import OnEpoch
 from dhgnn_cli.ops.capture import replayed
 from dhgnn_cli.ops.runtime import reseed
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 from dhgnn_cli.training.checkpoint import Checkpoint
 from dhgnn_cli.training.objective import Learner, Objective
 from dhgnn_cli.training.optimizer import Adam
@@ -61,7 +61,9 @@ def descend(
     def learn(batch: Any) -> Tensor:
         loss = objective.loss(learner, batch)
         loss.backward()
-        team.average([weight.grad for weight in learner.parameters() if weight.grad is not None])
+        distributed.average(
+            [weight.grad for weight in learner.parameters() if weight.grad is not None]
+        )
         optimizer.step()
         return loss.detach()
 
@@ -69,9 +71,9 @@ def descend(
     step = replayed(learn, learner.parameters(), device) if repeats else learn
     while progress.epoch < min(settings.epochs, progress.best_epoch + settings.patience):
         start, epoch = time.perf_counter(), progress.epoch + 1
-        # Seeding each epoch makes a resumed run equal an unbroken one. A team draws the same
+        # Seeding each epoch makes a resumed run equal an unbroken one. Processes draw the same
         # batches, and different dropout.
-        reseed((*seeds, epoch, 1 + team.rank()), device)
+        reseed((*seeds, epoch, 1 + distributed.rank()), device)
         learner.train()
         losses = list(
             map(step, objective.batches(learner.model, np.random.default_rng([*seeds, epoch])))
@@ -79,7 +81,9 @@ def descend(
         learner.eval()
         with torch.no_grad():
             score, loss = objective.validate(learner)
-        score, loss, finite = team.agreed((score, loss, math.isfinite(loss + float(losses[-1]))))
+        score, loss, finite = distributed.agreed(
+            (score, loss, math.isfinite(loss + float(losses[-1])))
+        )
         if not finite:
             raise UserError(
                 f"Training diverged: the loss is not finite at epoch {epoch}.",

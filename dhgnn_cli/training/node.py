@@ -11,7 +11,7 @@ from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.models.base import Model
 from dhgnn_cli.models.view import View
 from dhgnn_cli.tasks.base import Problem, Scorer
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 from dhgnn_cli.training.network import Network
 from dhgnn_cli.training.objective import Learner, mini_batches
 
@@ -45,7 +45,7 @@ class NodeObjective:
         )
 
     def repeats_exactly(self, model: Model) -> bool:
-        return model.replayable and model.batch_size is None and team.size() == 1
+        return model.replayable and model.batch_size is None and distributed.size() == 1
 
     def batches(self, model: Model, random: np.random.Generator) -> list[np.ndarray] | list[None]:
         """Places among the training nodes, or None for all."""

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from dhgnn_cli.models.base import Model
 from dhgnn_cli.models.view import View
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 
 
 class Learner(nn.Module):
@@ -41,4 +41,6 @@ class Objective(Protocol):
 
 def mini_batches(count: int, size: int, random: np.random.Generator) -> list[np.ndarray]:
     """This process's share of each of an epoch's shuffled, nearly equal batches."""
-    return list(map(team.share, np.array_split(random.permutation(count), -(-count // size))))
+    return list(
+        map(distributed.share, np.array_split(random.permutation(count), -(-count // size)))
+    )

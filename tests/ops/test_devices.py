@@ -10,7 +10,7 @@ from dhgnn_cli import process
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.ops import runtime
 from dhgnn_cli.ops.runtime import choose_device
-from dhgnn_cli.training import team
+from dhgnn_cli.training import distributed
 from dhgnn_cli.training.executor import open_cluster, open_workers
 
 
@@ -72,6 +72,9 @@ def test_torchrun_needs_a_gpu_for_each_process(two_working_gpus, monkeypatch):
     launch = {"WORLD_SIZE": 3, "LOCAL_WORLD_SIZE": 3, "RANK": 0, "LOCAL_RANK": 0}
     for name, value in (launch | {"TORCHELASTIC_RUN_ID": "none"}).items():
         monkeypatch.setenv(name, str(value))
-    with pytest.raises(UserError, match=r"3 processes.*there are 2") as raised, team.joined(None):
+    with (
+        pytest.raises(UserError, match=r"3 processes.*there are 2") as raised,
+        distributed.joined(None),
+    ):
         pass
     assert "--nproc-per-node 2" in raised.value.hint

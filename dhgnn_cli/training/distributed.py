@@ -57,26 +57,26 @@ def joined(device: str | None) -> Iterator[str | None]:
     if not launched():
         yield device
         return
-    from torch import distributed
+    import torch
 
     device = _own_device(device)
-    distributed.init_process_group("gloo" if device == "cpu" else "nccl")
+    torch.distributed.init_process_group("gloo" if device == "cpu" else "nccl")
     _joined = True
     try:
         yield device
     finally:
         _joined = False
-        distributed.destroy_process_group()
+        torch.distributed.destroy_process_group()
 
 
 def agreed(value: T) -> T:
     """The first process's value, so that all take the same branch and need no shared disk."""
     if size() == 1:
         return value
-    from torch import distributed
+    import torch
 
     box: list[Any] = [value]
-    distributed.broadcast_object_list(box)
+    torch.distributed.broadcast_object_list(box)
     return box[0]
 
 
