@@ -60,8 +60,8 @@ def write_graph(folder: Path, edges: int) -> None:
     table.to_excel(folder / "edges.xlsx", index=False)
     scipy.io.mmwrite(folder / "graph.mtx", nx.to_scipy_sparse_array(graph))
     (folder / "graph.json").write_text(json.dumps(nx.node_link_data(graph, edges="links")))
-    for write in (nx.write_adjlist, nx.write_gml, nx.write_graphml, nx.write_gexf):
-        write(graph, folder / f"graph.{write.__name__.removeprefix('write_')}")
+    for suffix in ("adjlist", "gml", "graphml", "gexf"):
+        getattr(nx, f"write_{suffix}")(graph, folder / f"graph.{suffix}")
     nx.write_pajek(graph, folder / "graph.net")
 
 

@@ -78,6 +78,8 @@ def read_network(path: Path, encoding: str = "utf-8") -> Network | None:
                 f"{path} is XML or a web page, but neither GraphML nor GEXF.",
                 "Export the graph as one of them, or as a CSV table of edges.",
             )
+        if re.match(r'\s*(```|//|/\*).*\n\s*(\{\s*"|\[\s*[\[{]|<)', start):
+            raise UserError(f"{path} has a comment or a code fence above its data.", "Remove it.")
         if adjacency.is_declared(content) or adjacency.looks_like_one(content):
             with _reading(content, "an adjacency list"):
                 return adjacency.read_adjacency_list(content)

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -53,10 +54,11 @@ class Content:
     encoding: str
     workbook: bool = False
 
-    @property
+    @cached_property
     def start(self) -> str:
         """The head as text, good enough to tell formats apart."""
-        return self.head.decode(codec(self.head, self.encoding), "replace").lstrip("\ufeff")
+        head = io.BytesIO(self.head)
+        return io.TextIOWrapper(head, codec(self.head, self.encoding), "replace").read()
 
     def within(self, limit: int, what: str) -> None:
         """Refuse more than `limit` unpacked bytes, without holding any of them."""

@@ -1,6 +1,7 @@
 """A sheet of an xlsx workbook, written as CSV. openpyxl streams it, and parses with defusedxml."""
 
 import logging
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -20,9 +21,10 @@ log = logging.getLogger(__name__)
 
 EXCEL_ROWS = 1 << 20
 SHEET_NAMES = {
-    "edges": ("edge", "link", "arc", "relation", "connection"),
-    "nodes": ("node", "vertex", "vertices", "element"),
+    "edges": r"\b(edge|link|arcs?\b|relation|connection)",
+    "nodes": r"\b(node|vertex|vertices|element)",
 }
+NOTES = re.compile(r"read ?me|notes?|info(rmation)?|about|legend|cover|instructions|description")
 
 
 def write_sheet(content: Content, out: Path, kind: str, limit: int) -> None:
@@ -55,9 +57,11 @@ def _sheet(path: Path, book: Any, kind: str) -> Any:
     filled = [sheet for sheet in book.worksheets if any(_rows(sheet))]
     filled = [sheet for sheet in filled if sheet.sheet_state == "visible"] or filled
     require(filled, "it is empty")
-    named = [s for s in filled if any(w in s.title.lower().split()[0] for w in SHEET_NAMES[kind])]
-    exact = [sheet for sheet in filled if sheet.title.strip().lower() == kind]
-    for sheets in (filled, exact, named):
+    titles = {sheet: sheet.title.strip().lower() for sheet in filled}
+    exact = [sheet for sheet in filled if titles[sheet] == kind]
+    named = [sheet for sheet in filled if re.search(SHEET_NAMES[kind], titles[sheet])]
+    tables = [sheet for sheet in filled if not NOTES.fullmatch(titles[sheet])]
+    for sheets in (filled, exact, named, tables):
         if len(sheets) == 1:
             if len(filled) > 1:
                 log.info("The %s are read from the sheet '%s'.", kind, sheets[0].title)

@@ -15,10 +15,10 @@ from dhgnn_cli.errors import UserError
 
 @pytest.fixture
 def read(tmp_path):
-    def run(content, name="graph", encoding="utf-8"):
+    def run(content, encoding="utf-8", newline="\n"):
         text = content if isinstance(content, str) else json.dumps(content)
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return read_network(tmp_path / name)
+        (tmp_path / "graph").write_text(text, encoding, newline=newline)
+        return read_network(tmp_path / "graph")
 
     return run
 
@@ -264,11 +264,13 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r"), ("utf-16", "\r\n")]
+)
 @pytest.mark.parametrize("case", CASES)
-def test_a_file_gives_what_it_declares(read, case, encoding):
+def test_a_file_gives_what_it_declares(read, case, encoding, newline):
     content, edges, nodes, directed = CASES[case]
-    network = read(content, encoding=encoding)
+    network = read(content, encoding, newline)
     assert (lines(network.edges), lines(network.nodes)) == (edges, nodes)
     assert (network.directed, network.bipartite) == (directed, False)
 

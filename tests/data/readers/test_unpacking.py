@@ -90,6 +90,11 @@ def test_a_sheet_is_chosen_by_name_and_read_as_it_is_shown(unpack):
     assert unpack(book, "nodes").read_text("utf-8-sig") == 'id\n"Lee, Ann"\n'
 
 
+def test_a_sheet_of_notes_is_passed_over(unpack):
+    book = workbook(Notes=[["Exported in May"]], Sheet1=[[1, 2]])
+    assert unpack(book).read_text("utf-8-sig") == "1,2\n"
+
+
 def tar():
     file = io.BytesIO()
     with tarfile.open(fileobj=file, mode="w:bz2") as archive:
@@ -106,6 +111,7 @@ FAULTS = {
     "as xlsx": zipped({"xl/workbook.xml": "<"}),
     "another archive": zipped({"book.xlsx": workbook(A=[[1, 2]])}),
     "a tar archive": tar(),
+    "a comment or a code fence": b'// edges\n{"a": 1}\n{"a": 2}\n',
     "line 3": b'{"a": 1}\n{"a": 2}\n{"a": }\n',
     "row 3 is not an object": b'{"a": 1}\n{"a": 2}\n7\n',
     "rows or columns": FRAME.set_index("user").to_json().encode(),
