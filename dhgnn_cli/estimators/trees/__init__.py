@@ -1,0 +1,1 @@
+"""Boosted trees on what the graph says of a node or a pair."""

@@ -1,0 +1,133 @@
+"""LightGBM as the project uses it: stopped on validation, repeatable, and stored as text."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from dhgnn_cli.errors import UserError
+from dhgnn_cli.models.estimator import Context
+from dhgnn_cli.process import available_cores
+from dhgnn_cli.settings import Count, NonNegative, Positive, Schema, Space
+
+Fraction = Annotated[float, Field(gt=0, le=1)]
+Rows = tuple[np.ndarray, np.ndarray]
+"""A float32 table, with NaN for a gap, and what is wanted of each of its rows."""
+
+# On a smaller table, threads spend longer waiting for each other than they save.
+CELLS_PER_THREAD = 1_000_000
+
+BOOSTING_SPACE: Space = {
+    "shrinkage": {"low": 0.02, "high": 0.2, "log": True},
+    "leaves": [4, 8, 16, 32, 64],
+    "leaf_size": [3, 5, 10, 20, 50],
+    "column_share": [0.1, 0.25, 0.5, 1.0],
+    "leaf_penalty": {"low": 0.1, "high": 30, "log": True},
+    "random_cuts": [True, False],
+}
+
+
+class Boosting(Schema):
+    rounds: Count = 1000
+    stop_after: Count = 30
+    """Rounds without a lower validation loss."""
+    shrinkage: Positive = 0.08
+    leaves: Annotated[int, Field(ge=2, le=4096)] = 16
+    leaf_size: Count = 10
+    column_share: Fraction = 0.25
+    """Of the columns, for each tree."""
+    row_share: Fraction = 0.8
+    leaf_penalty: NonNegative = 3.0
+    random_cuts: bool = True
+    """Try one random threshold per column, which smooths the trees' sum."""
+
+
+@dataclass(frozen=True)
+class Booster:
+    model: Any
+    threads: int | None = None
+    rounds: int = 0
+    """Those tried in fitting, of which `best_round` are kept."""
+
+    @classmethod
+    def fit(
+        cls, train: Rows, val: Rows, settings: Boosting, context: Context, **parameters: Any
+    ) -> Self:
+        """`parameters` are LightGBM's own, such as `objective`, and override the settings."""
+        lightgbm, (rows, columns) = _lightgbm(), train[0].shape
+        chosen = {
+            "learning_rate": settings.shrinkage,
+            "num_leaves": settings.leaves,
+            # A handful of rows must still be able to part.
+            "min_data_in_leaf": max(1, min(settings.leaf_size, rows // 8)),
+            "min_data_in_bin": 3 if rows > 100 else 1,
+            # A tree needs a few columns to combine.
+            "feature_fraction": min(1.0, max(settings.column_share, 8 / columns)),
+            "bagging_fraction": settings.row_share if rows > 20 else 1.0,
+            "bagging_freq": 1,
+            "lambda_l2": settings.leaf_penalty,
+            "extra_trees": settings.random_cuts,
+            "max_bin": 63,
+            "bin_construct_sample_cnt": 20_000,
+            "seed": int(np.random.SeedSequence(context.seeds).generate_state(1)[0] >> 1),
+            "deterministic": True,
+            "force_col_wise": True,
+            "num_threads": _threads(context.threads, rows * columns),
+            "verbose": -1,
+        } | parameters
+        tried = [0]
+
+        def report(state: Any) -> None:
+            tried[0] = state.iteration + 1
+            if context.on_epoch:
+                context.on_epoch(tried[0], None)
+
+        model = lightgbm.train(
+            chosen,
+            lightgbm.Dataset(*train),
+            settings.rounds,
+            valid_sets=[lightgbm.Dataset(*val)],
+            callbacks=[report, lightgbm.early_stopping(settings.stop_after, verbose=False)],
+        )
+        return cls(model, context.threads, tried[0])
+
+    @property
+    def best_round(self) -> int:
+        return int(self.model.current_iteration())
+
+    def outputs(self, table: np.ndarray) -> np.ndarray:
+        """float32 (rows, trees per round): logits, or the number."""
+        width = self.model.num_model_per_iteration()
+        if not len(table):
+            return np.empty((0, width), np.float32)
+        threads = _threads(self.threads, table.size)
+        raw = self.model.predict(table, raw_score=True, num_threads=threads)
+        return np.asarray(raw, np.float32).reshape(len(table), width)
+
+    def array(self) -> np.ndarray:
+        """LightGBM's text format, as uint8."""
+        return np.frombuffer(self.model.model_to_string().encode(), np.uint8)
+
+    @classmethod
+    def load(cls, array: np.ndarray, context: Context) -> Self:
+        return cls(_lightgbm().Booster(model_str=array.tobytes().decode()), context.threads)
+
+
+def environment() -> dict[str, str]:
+    return {"lightgbm": _lightgbm().__version__}
+
+
+def _threads(allowed: int | None, cells: int) -> int:
+    return max(1, min(allowed or available_cores(), cells // CELLS_PER_THREAD))
+
+
+def _lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise UserError(
+            f"LightGBM cannot be loaded: {error}.",
+            "It needs OpenMP: `brew install libomp` on macOS, or the package libgomp1 on Linux.",
+        ) from None
+    return lightgbm

@@ -1,0 +1,103 @@
+"""Summing known labels along paths, such that no node hears a label that it must not know."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+import numba
+import numpy as np
+import scipy.sparse as sp
+
+from dhgnn_cli.compiling import compiling
+from dhgnn_cli.data.graph import Graph
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """Nodes of one rank never hear each other. In time, a node hears lower ranks alone."""
+
+    of_node: np.ndarray
+    in_time: bool
+
+    @classmethod
+    def of(cls, graph: Graph) -> Self:
+        if graph.node_time is not None:
+            # A node of unknown time hears every dated label, and nobody hears its own.
+            return cls(np.unique(graph.node_time, return_inverse=True)[1].astype(np.int32), True)
+        own = np.arange(graph.nodes) if graph.groups is None else graph.groups
+        return cls(own.astype(np.int32), False)
+
+    def sorted(self, matrix: sp.csr_array) -> tuple[np.ndarray, ...]:
+        """The arrays of a matrix whose columns are nodes, with each row in order of rank."""
+        if (np.diff(self.of_node) >= 0).all():
+            matrix.sort_indices()
+            columns = matrix.indices
+        else:
+            order = np.argsort(self.of_node, kind="stable")
+            matrix = matrix[:, order]
+            matrix.sort_indices()
+            columns = order[matrix.indices]
+        return csr_arrays(matrix.indptr, columns, matrix.data)
+
+
+@dataclass(frozen=True)
+class Operator:
+    """The matrix hearersᵀ @ speakers, less the entries that `Ranks` forbids. It is never formed.
+
+    A row of each is a meeting place: one shared neighbour, say, or one set of twins.
+    """
+
+    name: str
+    hearers: tuple[np.ndarray, ...]
+    speakers: tuple[np.ndarray, ...]
+    ranks: Ranks
+
+    def sums(self, ballots: sp.csr_array) -> np.ndarray:
+        """float32 (nodes, the ballots' width). An unlabelled node's ballot is an empty row."""
+        out = np.zeros(ballots.shape, np.float32)
+        said = csr_arrays(ballots.indptr, ballots.indices, ballots.data)
+        for step in (1,) if self.ranks.in_time else (1, -1):
+            _kernel()(self.hearers, self.speakers, said, self.ranks.of_node, step, out)
+        return out
+
+
+def csr_arrays(starts: np.ndarray, columns: np.ndarray, values: np.ndarray) -> tuple[Any, ...]:
+    """In the types of CSR, which the kernels are compiled for."""
+    kinds = (np.int64, np.int32, np.float32)
+    return tuple(map(np.ascontiguousarray, (starts, columns, values), kinds))
+
+
+CSR = "Tuple((int64[::1], int32[::1], float32[::1]))"
+
+
+def _sweep(hearers: Any, speakers: Any, ballots: Any, ranks: Any, step: int, out: Any) -> None:
+    # Each hearer gets the running sum of the speakers before its rank or, with a step of -1, after
+    # it. Subtracting its own label from a total would leave a trace of it in the rounding.
+    running = np.zeros(out.shape[1], np.float32)
+    for place in range(len(hearers[0]) - 1):
+        first, last = hearers[0][place], hearers[0][place + 1]
+        speaker, end = speakers[0][place], speakers[0][place + 1]
+        if step < 0:
+            first, last, speaker, end = last - 1, first - 1, end - 1, speaker - 1
+        heard = False
+        for entry in range(first, last, step):
+            node = hearers[1][entry]
+            while speaker != end and step * (ranks[node] - ranks[speakers[1][speaker]]) > 0:
+                voter, weight = speakers[1][speaker], speakers[2][speaker]
+                for mark in range(ballots[0][voter], ballots[0][voter + 1]):
+                    running[ballots[1][mark]] += weight * ballots[2][mark]
+                    heard = True
+                speaker += step
+            if heard:
+                weight = hearers[2][entry]
+                for column in range(len(running)):
+                    out[node, column] += weight * running[column]
+        if heard:
+            running[:] = 0
+
+
+@cache
+def _kernel() -> Any:
+    signature = f"void({CSR}, {CSR}, {CSR}, int32[::1], int64, float32[:, ::1])"
+    with compiling():
+        return numba.njit(signature, cache=True, nogil=True)(_sweep)
