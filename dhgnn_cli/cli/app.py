@@ -27,6 +27,7 @@ COMMANDS = {
     "sweep": "sweep",
     "gates": "gates",
     "report": "report",
+    "export": "export",
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -18,13 +18,15 @@ import scipy.sparse as sp
 from dhgnn_cli.data import validation
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.labels import Labels
+from dhgnn_cli.data.npz_export import HEADER, MASK_KEYS, restored
 from dhgnn_cli.data.validation import require
 from dhgnn_cli.errors import UserError
 
-MASK_KEYS = ("train_masks", "val_masks", "test_masks")
 EDGE_KEYS = ("edges", "edge_index", "adj_data", "A", "homo")
 FEATURE_KEYS = ("node_features", "attr_data", "node_feat", "features", "local_info", "x")
 LABEL_KEYS = ("node_labels", "labels", "label", "years", "local_info", "y")
+# The beginnings of keys that hold neither features nor labels.
+OTHER_ARRAYS = ("adj_", "attr_", "edge_", "idx_", "node_id", "node_name", "link_", "split", HEADER)
 YEAR_CLASSES = 5
 OGB_MEMBERS = {
     "arxiv/raw/edge.csv.gz": ("edges", np.int64),
@@ -50,18 +52,20 @@ class Arrays(NamedTuple):
 
 
 def read_graph(file: IO[bytes], name: str, origin: str) -> Graph:
-    """The graph exactly as stored, so directed. `origin` names the file in messages."""
+    """The graph as stored: directed, unless it was exported. `origin` names it in messages."""
     return read_listed(file, name, origin)[0]
 
 
 def read_listed(file: IO[bytes], name: str, origin: str) -> tuple[Graph, int]:
     """The graph, and how many edges the file lists, repeats included."""
     try:
-        return _assemble(_open(file), name)
+        arrays = _open(file)
+        exported = restored(arrays.keys, arrays.read, name)
+        return (exported, exported.edges) if exported else _assemble(arrays, name)
     except (
         ValueError,
         TypeError,
-        IndexError,
+        LookupError,
         OverflowError,
         OSError,
         EOFError,
@@ -119,7 +123,7 @@ def _has_unread_rows(arrays: Arrays, nodes: int) -> bool:
     """Whether an array that no layout names has a row for each node."""
     named = (*EDGE_KEYS, *FEATURE_KEYS, *LABEL_KEYS, *MASK_KEYS, "class_names", "num_nodes")
     for key in arrays.keys.difference(named):
-        if not key.startswith(("adj_", "attr_", "edge_", "idx_", "node_id", "node_name")):
+        if not key.startswith(OTHER_ARRAYS):
             with suppress(ValueError):
                 if np.shape(arrays.read(key))[:1] == (nodes,):
                     return True

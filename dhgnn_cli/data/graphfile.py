@@ -35,7 +35,8 @@ class Origin(NamedTuple):
     sources: Sequence[str] = ()
 
 
-def write(graph: Graph, path: Path) -> None:
+def parts(graph: Graph) -> tuple[dict[str, Any], Arrays]:
+    """JSON and arrays, from which `assembled` makes the graph again."""
     described, more = graph.tables()
     arrays = {
         name: np.ascontiguousarray(array, dtype=array.dtype.newbyteorder("<"))
@@ -53,8 +54,13 @@ def write(graph: Graph, path: Path) -> None:
         "encoding": graph.encoding,
         "sources": graph.sources,
         **described,
-        "arrays": [[name, array.dtype.str, array.shape] for name, array in arrays.items()],
     }
+    return header, arrays
+
+
+def write(graph: Graph, path: Path) -> None:
+    header, arrays = parts(graph)
+    header["arrays"] = [[name, array.dtype.str, array.shape] for name, array in arrays.items()]
     header["checksum"] = checksum(header, arrays.values())
     with path.open("wb") as file:
         file.write(json.dumps(header).encode() + b"\n")
@@ -77,7 +83,7 @@ def read(path: Path, name: str | None = None) -> Graph:
         stated = header.pop("checksum", None)
         if stated is not None and stated != checksum(header, arrays.values()):
             raise ValueError("its checksum does not match")
-        graph = _graph(name or path.stem, path, header, arrays)
+        graph = assembled(name or path.stem, path, header, arrays)
         # Format 1 has no checksum, but its hash covers all that a result depends on.
         if stated is None and graph.hash != header["hash"]:
             raise ValueError("its contents do not match their hash")
@@ -127,11 +133,11 @@ def _arrays(graph: Graph) -> Arrays:
         return arrays
     if isinstance(graph.features, np.ndarray):
         return {**arrays, "features": graph.features}
-    parts = ("indptr", "indices", "data")
-    return arrays | {f"features.{part}": getattr(graph.features, part) for part in parts}
+    pieces = ("indptr", "indices", "data")
+    return arrays | {f"features.{piece}": getattr(graph.features, piece) for piece in pieces}
 
 
-def _graph(name: str, path: Path, header: dict[str, Any], arrays: Arrays) -> Graph:
+def assembled(name: str, path: Path | None, header: dict[str, Any], arrays: Arrays) -> Graph:
     nodes, columns, table = header["nodes"], None, None
     arrays["adjacency.data"] = np.ones(len(arrays["adjacency.indices"]), np.float32)
     if "columns" in header:
@@ -174,8 +180,8 @@ def _columns(owner: str, header: dict[str, Any], arrays: Arrays) -> tuple[Column
 
 
 def _sparse(arrays: Arrays, name: str, shape: tuple[int, ...]) -> sp.csr_array:
-    parts = tuple(arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
-    matrix = sp.csr_array(parts, shape=shape)
+    pieces = tuple(arrays[f"{name}.{piece}"] for piece in ("data", "indices", "indptr"))
+    matrix = sp.csr_array(pieces, shape=shape)
     # Compiled kernels trust these indices, so a damaged one would crash the process.
     matrix.check_format(full_check=True)
     return matrix

@@ -23,7 +23,7 @@ def load_graph(dataset: str, data_dir: Path | None = None, *, undirected: bool =
     if path := _as_path(dataset):
         with path.open("rb") as file:
             graph = replace(read_graph(file, name, str(path)), path=path)
-        if not undirected and graph.edges and is_symmetric(graph):
+        if graph.directed and not undirected and graph.edges and is_symmetric(graph):
             log.info("Every edge of %s has its reverse: you may want --undirected.", path.name)
     elif path := storage.stored_graphs(data_dir).get(name):
         graph = graphfile.read(path, name)
