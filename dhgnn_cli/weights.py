@@ -33,6 +33,9 @@ class Weights:
         arrays = {key.removeprefix(f"{name}."): self.arrays[key] for key in own}
         return Weights(arrays, self.notes.get(name, {}))
 
+    def checksum(self) -> str:
+        return _checksum(json.dumps(self.notes), dict(sorted(self.arrays.items())))
+
 
 def save_weights(path: Path, weights: Weights) -> None:
     arrays = {name: np.asarray(weights.arrays[name], order="C") for name in sorted(weights.arrays)}

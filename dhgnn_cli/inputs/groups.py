@@ -1,0 +1,71 @@
+"""The groups of inputs. Each is fitted on one graph without labels, and then applies to any."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from dhgnn_cli.data.features import Features
+from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.inputs import columns, edges, spectral, structure, words
+from dhgnn_cli.weights import Weights
+
+GROUPS: dict[str, tuple[Callable[[Graph], Weights | None], Callable[[Weights, Graph], Features]]]
+GROUPS = {
+    "numbers": (columns.fit_numbers, columns.numbers),
+    "categories": (columns.fit_categories, columns.categories),
+    "vectors": (columns.fit_vectors, columns.vectors),
+    "words": (words.fit_words, words.words),
+    "edges": (edges.fit_edges, edges.edge_summaries),
+    "structure": (structure.fit_structure, structure.structure),
+    "spectral": (spectral.fit_spectral, spectral.spectral),
+}
+OWN = ("numbers", "categories", "vectors", "words")
+"""Those that come from a node's own row."""
+RAW = ("numbers", "edges", "structure")
+"""Those that are dense, on any scale and with NaN for a gap: a network needs `Quantiles`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    name: str
+    fitted: Weights
+
+    @classmethod
+    def fit(cls, name: str, graph: Graph) -> Self | None:
+        """None if the graph has nothing for it."""
+
+        def fit() -> Self | None:
+            fitted = GROUPS[name][0](graph)
+            return None if fitted is None else cls(name, fitted)
+
+        return graph.memo(("group", name), fit)
+
+    def block(self, graph: Graph) -> Features:
+        """A row per node. Every split and model shares it, so do not change it."""
+        key = ("block", self.name, self._checksum)
+        return graph.memo(key, lambda: GROUPS[self.name][1](self.fitted, graph))
+
+    @cached_property
+    def _checksum(self) -> str:
+        return self.fitted.checksum()
+
+
+def fit_groups(graph: Graph, names: Iterable[str] = GROUPS) -> dict[str, Group]:
+    return {name: group for name in names if (group := Group.fit(name, graph))}
+
+
+def groups_weights(groups: dict[str, Group]) -> Weights:
+    parts = {name: group.fitted for name, group in groups.items()}
+    return Weights(notes={"names": list(groups)}).with_parts(parts)
+
+
+def load_groups(weights: Weights) -> dict[str, Group]:
+    return {name: Group(name, weights.part(name)) for name in weights.notes["names"]}
+
+
+def present(graph: Graph) -> np.ndarray | slice:
+    """The rows to fit on: a split in time keeps the later nodes' places, but blank."""
+    return slice(None) if graph.node_time is None else np.flatnonzero(~np.isnan(graph.node_time))
