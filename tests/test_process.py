@@ -1,4 +1,5 @@
 import os
+import platform
 import subprocess
 import sys
 
@@ -47,10 +48,34 @@ from dhgnn_cli import process
 from dhgnn_cli.training import distributed, executor
 
 with distributed.joined(None) as device:
-    assert (device, distributed.size(), distributed.leads(), distributed.agreed(5)) == (None, 1, True, 5)
+    assert (device, distributed.size(), distributed.agreed(5)) == (None, 1, 5)
 assert process.available_cores() and process.free_main_memory()
 assert "torch" not in sys.modules
 """
+
+
+ALLOCATOR = """
+import ctypes
+from dhgnn_cli import process
+from dhgnn_cli.ops.runtime import computing
+
+libc = ctypes.CDLL(None)
+libc.malloc.restype = libc.sbrk.restype = ctypes.c_size_t
+
+def on_the_heap():
+    return libc.malloc(31 << 20) < libc.sbrk(ctypes.c_ssize_t(0))
+
+with computing(1):
+    pass
+assert not on_the_heap()
+process.take_over()
+assert on_the_heap()
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc is tuned")
+def test_the_allocator_is_tuned_only_when_the_process_is_taken_over():
+    subprocess.run([sys.executable, "-c", ALLOCATOR], check=True, timeout=60)
 
 
 def test_one_process_and_its_workers_need_no_torch():

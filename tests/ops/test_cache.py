@@ -41,6 +41,7 @@ def compiles(tmp_path):
     return run
 
 
+@pytest.mark.posix
 def test_kernels_compile_once_and_outside_the_package(compiles, tmp_path):
     script = """
 import logging, numpy, scipy.sparse, torch
@@ -53,14 +54,14 @@ ring = scipy.sparse.csr_array(numpy.roll(numpy.eye(5, dtype="f"), 1, 0))
 structural_operator(View(ring, numpy.eye(5, dtype="f")), 2)
 print(ops.activate(torch.tensor([[-1.0, 2.0]]), relu=True).tolist())
 """
-    assert [compiles(script, "[[0.0, 2.0]]") for _ in range(2)] == [True, False]
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": "", "NUMBA_CACHE_DIR": ""}
+    assert [compiles(script, "[[0.0, 2.0]]", **home) for _ in range(2)] == [True, False]
     stored = {path.name.split(".")[0] for path in tmp_path.rglob("*.nbc")}
     assert stored == {"activation", "_structure"}
 
 
 DAMAGE = {
-    # The constant's highest byte of mantissa: this code loads and runs, and is wrong.
-    "flipped": ("nbc", lambda data: data.replace(b"\x4a\x93\x40", b"\x4a\x92\x40")),
+    "flipped": ("nbc", lambda data: data[:500] + bytes([data[500] ^ 1]) + data[501:]),
     "truncated": ("nbc", lambda data: data[: len(data) // 2]),
     "empty": ("nbi", lambda data: b""),
 }

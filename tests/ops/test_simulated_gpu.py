@@ -4,16 +4,18 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from simulated_gpu import backend, training
-from small_graphs import quick
+from small_graphs import QUICK_FLAGS, quick
 
-from dhgnn_cli.cli.app import main
+from dhgnn_cli.models.base import Model
 from dhgnn_cli.models.dhgnn import memory
 from dhgnn_cli.models.registry import model_class, model_names
 
 NODES = {"small": 80, "large": 3000}
+NETWORKS = [name for name in model_names() if issubclass(model_class(name), Model)]
 VARIANTS = [
     {},
     {"adj_coef": 0.5, "exchange": True, "readout": "cat"},
@@ -23,19 +25,28 @@ VARIANTS = [
 
 
 @pytest.fixture(scope="module")
-def train(tmp_path_factory):
+def on_gpu(tmp_path_factory):
+    """Calls a function of `training` in the process that has the device and the graphs."""
     data = f"--data-dir={tmp_path_factory.mktemp('data')}"
-    for name, nodes in NODES.items():
-        with pytest.raises(SystemExit, match="0"):
-            main(["generate", name, f"--nodes={nodes}", "--degree=4", "--features=8", data])
 
-    def run(settings, *flags, dataset="small", **options):
-        flags += tuple(f"--set={key}={value}" for key, value in settings.items())
-        job = pool.submit(training.train, data, f"--dataset={dataset}", *flags, **options)
-        return job.result(timeout=300)
+    def call(function, *arguments, **options):
+        return pool.submit(function, *arguments, data, **options).result(timeout=300)
 
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), backend.install) as pool:
-        yield run
+        for name, nodes in NODES.items():
+            call(
+                training.command, "generate", name, f"--nodes={nodes}", "--degree=4", "--features=8"
+            )
+        yield call
+
+
+@pytest.fixture
+def train(on_gpu):
+    def run(settings, *flags, dataset="small", **options):
+        flags += tuple(f"--set={key}={value}" for key, value in settings.items())
+        return on_gpu(training.train, f"--dataset={dataset}", *flags, **options)
+
+    return run
 
 
 def assert_same(first, second, tolerance=1e-6):
@@ -59,6 +70,20 @@ def test_without_randomness_the_gradients_are_the_cpus(train, task):
     assert_same(gpu.first_gradients, cpu.first_gradients, 1e-4)
 
 
+@pytest.mark.parametrize("task", ["node", "link"])
+def test_weights_from_the_gpu_predict_alike_on_both_devices(on_gpu, task, tmp_path):
+    flags = ["--dataset=small", f"--task={task}", f"--runs-dir={tmp_path}"]
+    on_gpu(training.command, "train", "--recipe=default", "--splits=0", *QUICK_FLAGS, *flags)
+    tables = []
+    for device in ("simulated", "cpu"):
+        out = tmp_path / f"{device}.csv"
+        _, log = on_gpu(training.command, "predict", f"--device={device}", f"--out={out}", *flags)
+        assert out.exists(), log
+        tables.append(pd.read_csv(out).select_dtypes("float"))
+    assert tables[0].size
+    pd.testing.assert_frame_equal(*tables, atol=1e-3)
+
+
 def test_mini_batches_run_and_are_not_replayed(train):
     seen = train({"hidden": 16, "layers": 2, "epochs": 2}, "--batch-size=16")
     assert (seen.device, seen.replays) == ("simulated:0", 0)
@@ -72,7 +97,7 @@ def test_a_failed_capture_changes_nothing(train):
     assert failed.left_as_found == {"generator": True, "stream": True}
 
 
-@pytest.mark.parametrize("name", model_names())
+@pytest.mark.parametrize("name", NETWORKS)
 def test_every_network_trains_alike_with_and_without_a_graph(train, name):
     fields = model_class(name).schema.model_fields
     settings = {key: 5 for key in fields if key.endswith("epochs")}

@@ -1,9 +1,9 @@
-"""`dhgnn train` on the simulated GPU, watched from inside."""
+"""Commands on the simulated GPU, and `train` watched from inside."""
 
 import gc
 import io
 import tempfile
-from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from unittest.mock import patch
 
@@ -31,13 +31,21 @@ class Seen:
     left_as_found: dict[str, bool] = field(default_factory=dict)
 
 
+def command(*arguments):
+    """What it printed, and what it logged."""
+    out, log = io.StringIO(), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(log), suppress(SystemExit):
+        main([str(argument) for argument in arguments])
+    return out.getvalue(), log.getvalue()
+
+
 def _flat(tensors):
     return np.concatenate([tensor.cpu().numpy().ravel() for tensor in tensors])
 
 
 def train(*flags, recompute=False, graphs=True, waits=False, capacity=1 << 40):
     """With `waits`, each step reads a gradient on the host, which no capture allows."""
-    seen, means, out, log = Seen(), {}, io.StringIO(), io.StringIO()
+    seen, means = Seen(), {}
 
     def watched(weights, gradients, moments, *others, **options):
         if seen.first_gradients is None:
@@ -51,21 +59,17 @@ def train(*flags, recompute=False, graphs=True, waits=False, capacity=1 << 40):
     gc.freeze()  # So that the next collection need not walk all of torch again.
     Graph.replays, card.capacity, card.peak = 0, capacity, card.used
     before, random = card.used, backend.get_rng_state()
-    with ExitStack() as stack:
-        for context in (
-            patch("dhgnn_cli.training.optimizer.adam", watched),
-            patch.object(memory, "SAVED_LIMIT", 0 if recompute else 1 << 40),
-            patch.object(capture, "WARM_UP", capture.WARM_UP if graphs else 1 << 30),
-            redirect_stdout(out),
-            redirect_stderr(log),
-            suppress(SystemExit),
-        ):
-            stack.enter_context(context)
-        runs = stack.enter_context(tempfile.TemporaryDirectory())
-        main(["train", "--recipe=default", "--splits=0", "--json", f"--runs-dir={runs}", *flags])
+    with (
+        patch("dhgnn_cli.training.optimizer.adam", watched),
+        patch.object(memory, "SAVED_LIMIT", 0 if recompute else 1 << 40),
+        patch.object(capture, "WARM_UP", capture.WARM_UP if graphs else 1 << 30),
+        tempfile.TemporaryDirectory() as runs,
+    ):
+        flags += ("--recipe=default", "--splits=0", "--json", f"--runs-dir={runs}")
+        result, seen.log = command("train", *flags)
 
-    seen.log, seen.replays, seen.peak_bytes = log.getvalue(), Graph.replays, card.peak - before
-    if out.getvalue():
+    seen.replays, seen.peak_bytes = Graph.replays, card.peak - before
+    if result:
         seen.device = str(next(iter(means.values())).device)
         seen.moments = _flat(means.values())
     seen.left_as_found = {

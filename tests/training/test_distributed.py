@@ -1,4 +1,4 @@
-"""Real clusters and real torchrun teams, all on 127.0.0.1."""
+"""Real clusters and real torchrun processes, all on 127.0.0.1."""
 
 import json
 import os
@@ -78,13 +78,15 @@ WATCHED = """
 import os, pathlib
 from dhgnn_cli.cli.app import main
 from dhgnn_cli.data.graph import hash_arrays
-from dhgnn_cli.experiments.lab import Lab
+from dhgnn_cli.experiments import lab
 
-keep = Lab._keep
-def watched(lab, record, weights):
-    pathlib.Path(f"rank{os.environ['RANK']}").write_text(hash_arrays(*weights.arrays.values()))
-    keep(lab, record, weights)
-Lab._keep = watched
+run = lab.run
+def watched(*arguments):
+    outcome = run(*arguments)
+    arrays = outcome.weights.arrays.values()
+    pathlib.Path(f"rank{os.environ['RANK']}").write_text(hash_arrays(*arrays))
+    return outcome
+lab.run = watched
 main()
 """
 
