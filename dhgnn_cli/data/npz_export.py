@@ -40,7 +40,7 @@ def write_npz(graph: Graph, splits: Mapping[int, NodeSplit | LinkSplit], path: P
     header["checksum"] = checksum(header, arrays.values())
     arrays[HEADER] = np.frombuffer(json.dumps(header).encode(), np.uint8)
     with replacing(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
+        np.savez_compressed(file, **arrays)
 
 
 def restored(keys: Collection[str], read: Callable[[str], Any], name: str) -> Graph | None:

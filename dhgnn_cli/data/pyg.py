@@ -90,7 +90,7 @@ def to_pyg(graph: Graph) -> "Data":
         arrays |= zip(MASKS, masks if len(graph.masks) > 1 else masks[..., 0], strict=True)
     for key, array in arrays.items():
         if array is not None:
-            data[key] = torch.tensor(array.toarray() if sp.issparse(array) else array)
+            data[key] = torch.tensor(array if isinstance(array, np.ndarray) else array.toarray())
     if graph.edge_table and (kinds := graph.edge_table.column(graph.edge_table.type)):
         data.edge_type_names = list(kinds.categories)
     if graph.ids is not None:

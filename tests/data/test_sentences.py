@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from dhgnn_cli.data.columns import Column
+from dhgnn_cli.data.load import load_graph
 from dhgnn_cli.data.sentences import sentence_column
 from dhgnn_cli.errors import UserError
 
@@ -58,6 +59,15 @@ def test_vectors_are_the_models_own_and_a_gap_is_zeros(built, model, capfd):
     assert (column.name, column.kind, column.values.dtype) == ("bio (tiny)", "matrix", np.float32)
     np.testing.assert_allclose(column.values, [fox, [0, 0, 0], frog, fox], atol=1e-6)
     assert np.abs(fox - frog).max() > 1e-3
+
+
+def test_import_adds_the_vectors_of_free_text(built, model, dhgnn, tmp_path):
+    (tmp_path / "e.csv").write_text("source,target\na,b\nb,c\n")
+    (tmp_path / "n.csv").write_text("id,bio\na,red fox\nb,\nc,frog\n")
+    dhgnn("import", "g", "--edges=e.csv", "--nodes=n.csv", "--text=bio", "--text-model", model)
+    columns = {column.name: column.values for column in load_graph("g").columns}
+    assert columns["bio"].tolist() == ["red fox", "", "frog"]
+    np.testing.assert_allclose(columns["bio (tiny)"][2], built[1].encode("frog"), atol=1e-6)
 
 
 def test_only_new_texts_are_encoded_until_the_model_changes(model, encoded):

@@ -43,10 +43,10 @@ def read_graphml(content: Content) -> Network:
     top = _only_graph(root, space)
     directed, edges = [], []
     for graph in top.iter(f"{space}graph"):
-        default = graph.get("edgedefault", top.get("edgedefault"))
+        usual = graph.get("edgedefault", top.get("edgedefault"))
         for edge in graph.findall(f"{space}edge"):
             own = edge.attrib.pop("directed", None)
-            directed.append(own.lower() in ("true", "1") if own else default != "undirected")
+            directed.append(own.lower() in ("true", "1") if own else usual != "undirected")
             edges.append(edge)
     nodes = list(top.iter(f"{space}node"))
     ids = _numbered(nodes, edges)

@@ -133,7 +133,9 @@ def _neighbour_lists(document: dict[str, Any]) -> Network | None:
     """{"a": ["b", "c"], …}, unless the keys are the names of a table's columns."""
     if not document or not all(isinstance(value, list) for value in document.values()):
         return None
-    edges = [(node, cell(other), {}) for node, others in document.items() for other in others]
+    edges: list[tuple[str, str | None, dict[str, Any]]] = [
+        (node, cell(other), {}) for node, others in document.items() for other in others
+    ]
     nodes = dict.fromkeys([*document, *(other for _, other, _ in edges)])
     if len({len(others) for others in document.values()}) == 1 and len(nodes) > 2 * len(document):
         return None
