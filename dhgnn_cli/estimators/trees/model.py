@@ -1,0 +1,36 @@
+"""Boosted trees on a node's own columns, on summaries of its neighbours, and on votes."""
+
+from typing import Any, ClassVar
+
+from dhgnn_cli.estimators.trees.booster import BOOSTING_SPACE, Boosting
+from dhgnn_cli.models.method import Method
+from dhgnn_cli.models.registry import About
+from dhgnn_cli.settings import Count, Space
+
+ABOUT = About(
+    title="Trees",
+    family="Beyond one network",
+    citation="LightGBM (Ke et al., 2017) on neighbourhood summaries (Tang et al., 2023)",
+    uses_labels=True,
+)
+
+
+class TreesSettings(Boosting):
+    graph: bool = True
+    """If false, a node's own columns alone: no edges, and no neighbours' labels."""
+    candidates: Count = 16
+    """Of more classes or labels than this, a node's votes choose so many to be scored."""
+
+
+class Trees(Method):
+    schema = TreesSettings
+    space: ClassVar[Space] = BOOSTING_SPACE
+
+    @classmethod
+    def estimator(cls, task: str) -> Any:
+        from dhgnn_cli.estimators.trees.nodes import NodeTrees
+
+        return NodeTrees
+
+
+MODEL = Trees

@@ -1,0 +1,75 @@
+"""Summaries of what a node's neighbours are like. No label is among them."""
+
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+import scipy.sparse as sp
+
+from dhgnn_cli.compiling import compiling
+from dhgnn_cli.estimators.votes.tally import CSR, csr_arrays
+
+
+def summaries(matrix: sp.csr_array, values: np.ndarray) -> np.ndarray:
+    """(rows, 4, columns): the mean, least, greatest and deviation of the values that are known."""
+    out = np.empty((matrix.shape[0], 4, values.shape[1]), np.float32)
+    arrays = csr_arrays(matrix.indptr, matrix.indices, matrix.data)
+    _kernels()[0](arrays, np.ascontiguousarray(values, np.float32), out)
+    return out
+
+
+def clustering(either: sp.csr_array) -> np.ndarray:
+    """Per node of a symmetric matrix, the share of its pairs of neighbours that are joined."""
+    degrees = np.diff(either.indptr)
+    # With each edge pointing to its end of higher degree, no hub's list is walked.
+    order = np.argsort(degrees, kind="stable")
+    upward = sp.triu(either[order][:, order], 1, format="csr")
+    counts = np.zeros(len(order))
+    _kernels()[1](csr_arrays(upward.indptr, upward.indices, upward.data), counts)
+    return np.asarray(2 * counts[order.argsort()] / np.maximum(degrees * (degrees - 1.0), 1))
+
+
+def _summarise(matrix: Any, values: Any, out: Any) -> None:
+    counts, sums, squares = np.empty((3, values.shape[1]))
+    for row in range(len(out)):
+        least, most = out[row, 1], out[row, 2]
+        counts[:], sums[:], squares[:], least[:], most[:] = 0, 0, 0, np.inf, -np.inf
+        for other in matrix[1][matrix[0][row] : matrix[0][row + 1]]:
+            for column in range(len(sums)):
+                value = values[other, column]
+                known = np.float64(value) if value == value else 0.0
+                counts[column] += value == value
+                sums[column] += known
+                squares[column] += known * known
+                least[column] = value if value < least[column] else least[column]
+                most[column] = value if value > most[column] else most[column]
+        for column in range(len(sums)):
+            if counts[column] == 0:
+                out[row, :, column] = np.nan
+                continue
+            mean = sums[column] / counts[column]
+            spread = np.sqrt(max(squares[column] / counts[column] - mean * mean, 0))
+            out[row, 0, column], out[row, 3, column] = mean, spread * (least[column] < most[column])
+
+
+def _count_triangles(upward: Any, counts: Any) -> None:
+    (starts, others, _), marks = upward, np.full(len(counts), -1)
+    for first in range(len(counts)):
+        marks[others[starts[first] : starts[first + 1]]] = first
+        for second in others[starts[first] : starts[first + 1]]:
+            for third in others[starts[second] : starts[second + 1]]:
+                if marks[third] == first:
+                    counts[first] += 1
+                    counts[second] += 1
+                    counts[third] += 1
+
+
+@cache
+def _kernels() -> list[Any]:
+    signatures = {
+        _summarise: f"void({CSR}, float32[:, ::1], float32[:, :, ::1])",
+        _count_triangles: f"void({CSR}, float64[::1])",
+    }
+    with compiling():
+        return [numba.njit(types, cache=True, nogil=True)(f) for f, types in signatures.items()]

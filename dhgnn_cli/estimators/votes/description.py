@@ -1,0 +1,117 @@
+"""What is known of each node apart from labels: its own columns, and its surroundings'."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from dhgnn_cli.analysis.heuristics import column_rarity, unit_features
+from dhgnn_cli.data.features import joined
+from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.estimators.votes.around import clustering, summaries
+from dhgnn_cli.estimators.votes.operators import averaging, directions
+from dhgnn_cli.inputs.groups import GROUPS, OWN, Group, fit_groups, groups_weights, load_groups
+from dhgnn_cli.inputs.relations import Relations
+from dhgnn_cli.inputs.spectral import leading_vectors
+from dhgnn_cli.weights import Weights
+
+# A block of more columns than this is wide: it goes to the linear vote, and gives its topics.
+NARROW = 64
+TOPICS = 16
+# How many of a node's columns are summarised over its neighbours.
+SUMMARISED = 32
+LARGEST = 1e30
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    groups: dict[str, Group]
+    relations: Relations
+    ways: list[str]
+    """The directions that are followed. None, for a model that must not see the graph."""
+    wide_weights: dict[str, np.ndarray]
+    """For the wide groups, each column's rarity, and `topics`."""
+
+    @classmethod
+    def fit(cls, graph: Graph, with_edges: bool = True) -> Self:
+        def fit() -> Self:
+            groups = fit_groups(graph, GROUPS if with_edges else OWN)
+            ways = ["out", "in"][: with_edges * (1 + graph.directed)]
+            wide = {}
+            for name in OWN[1:]:
+                if name in groups and (block := groups[name].block(graph)).shape[1]:
+                    if name == "words":
+                        wide[name] = np.ones(block.shape[1], np.float32)
+                    elif block.shape[1] > NARROW:
+                        wide[name] = column_rarity(block)
+            if wide:
+                wide["topics"] = leading_vectors(_wide(groups, wide, graph), TOPICS, 4)
+            return cls(groups, Relations.fit(graph), ways, wide)
+
+        return graph.memo(("description", with_edges), fit)
+
+    def wide(self, graph: Graph) -> Any:
+        """Words and other wide inputs, each kind in rows of length 1. None without any."""
+        if not self.wide_weights:
+            return None
+        key = ("wide", self._checksum)
+        return graph.memo(key, lambda: _wide(self.groups, self.wide_weights, graph))
+
+    def columns(self, graph: Graph) -> dict[str, np.ndarray]:
+        """By group, float32 (nodes, columns) with NaN for a gap. Do not change them."""
+        return graph.memo(("described", self._checksum), lambda: self._columns(graph))
+
+    def _columns(self, graph: Graph) -> dict[str, np.ndarray]:
+        blocks = {name: group.block(graph) for name, group in self.groups.items()}
+        own = [blocks[n] for n in OWN if n in blocks and n not in self.wide_weights]
+        found = {}
+        if (wide := self.wide(graph)) is not None:
+            found["topics"] = wide @ self.wide_weights["topics"]
+            own += [(blocks[n] != 0).sum(axis=1)[:, None] for n in OWN if n in self.wide_weights]
+        found["own"] = _table(own, graph.nodes)
+        found |= {name: blocks[name] for name in ("edges", "spectral") if name in blocks}
+        if self.ways:
+            ways = {way: directions(graph)[way] for way in self.ways}
+            either = directions(graph)["out"] + directions(graph)["in"]
+            degrees = [np.log1p(np.diff(m.indptr)) for m in (*ways.values(), either)]
+            shape = np.column_stack([*degrees, clustering(either)])
+            found["structure"] = _table([shape[:, -1:], blocks.get("structure")], graph.nodes)
+            seen = _table([shape, found["own"], found.get("edges")], graph.nodes)[:, :SUMMARISED]
+            near, far = [], []
+            for matrix in ways.values():
+                summary = summaries(matrix, seen)
+                near.append(summary.reshape(graph.nodes, -1))
+                far.append(summaries(matrix, summary[:, 0])[:, 0])
+            found["neighbours"], found["two steps"] = np.hstack(near), np.hstack(far)
+            if wide is not None:
+                means = [averaging(matrix) @ found["topics"] for matrix in ways.values()]
+                found["neighbours' topics"] = np.hstack(means)
+        return {name: block for name, block in found.items() if block.shape[1]}
+
+    @cached_property
+    def _checksum(self) -> str:
+        return self.weights().checksum()
+
+    def weights(self) -> Weights:
+        parts = {"groups": groups_weights(self.groups), "relations": self.relations.weights()}
+        parts["wide"] = Weights(self.wide_weights)
+        return Weights(notes={"ways": self.ways}).with_parts(parts)
+
+    @classmethod
+    def load(cls, weights: Weights) -> Self:
+        groups, relations = load_groups(weights.part("groups")), weights.part("relations")
+        wide = weights.part("wide").arrays
+        return cls(groups, Relations.load(relations), weights.notes["ways"], wide)
+
+
+def _wide(groups: dict[str, Group], weights: dict[str, np.ndarray], graph: Graph) -> Any:
+    blocks = [unit_features(groups[n].block(graph), weights[n]) for n in OWN if n in weights]
+    return joined(blocks, graph.nodes)
+
+
+def _table(blocks: list[Any], nodes: int) -> np.ndarray:
+    dense = (b.toarray() if sp.issparse(b) else b for b in blocks if b is not None)
+    clipped = [block.clip(-LARGEST, LARGEST) for block in dense]
+    return np.hstack([np.zeros((nodes, 0)), *clipped], dtype=np.float32)

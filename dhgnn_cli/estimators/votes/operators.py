@@ -1,0 +1,78 @@
+"""Whom a node listens to: by direction, by hop, by kind of edge, and by likeness."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import scipy.sparse as sp
+
+from dhgnn_cli.analysis.heuristics import unit_features
+from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.estimators.votes.alike import nearest, twins
+from dhgnn_cli.estimators.votes.tally import Operator, Ranks
+from dhgnn_cli.inputs.relations import Relations
+
+# The powers of the cosine. The higher one hears little but the very nearest.
+SHARPNESS = (4, 32)
+MOST_NEAREST, FEWEST_NEAREST, NEAREST_IN_ALL = 48, 8, 4_000_000
+
+Paths = tuple[str, sp.csr_array, sp.csr_array]
+"""A name, and the hearers and speakers of an `Operator`."""
+
+
+def directions(graph: Graph) -> dict[str, sp.csr_array]:
+    """Row v lists v's neighbours that way, but never v."""
+    return graph.memo("directions", lambda: _both_ways(graph.adjacency, graph.directed))
+
+
+def averaging(matrix: sp.csr_array) -> sp.csr_array:
+    return sp.csr_array(sp.diags_array(1 / matrix.sum(axis=1).clip(1e-30)) @ matrix)
+
+
+def operators(graph: Graph, relations: Relations, ways: list[str]) -> list[Operator]:
+    def build() -> list[Operator]:
+        ranks = Ranks.of(graph)
+        return [
+            Operator(name, ranks.sorted(hearers), ranks.sorted(speakers), ranks)
+            for way in ways
+            for name, hearers, speakers in _paths(graph, relations, way)
+        ]
+
+    return graph.memo(("operators", repr(relations), *ways), build)
+
+
+def _both_ways(matrix: sp.csr_array, directed: bool) -> dict[str, sp.csr_array]:
+    out = sp.csr_array(matrix - sp.diags_array(matrix.diagonal()))
+    out.eliminate_zeros()
+    return {"out": out, "in": out.T.tocsr() if directed else out}
+
+
+def _paths(graph: Graph, relations: Relations, way: str) -> Iterator[Paths]:
+    ahead, back = (directions(graph)[w] for w in (way, "in" if way == "out" else "out"))
+    itself = sp.eye_array(graph.nodes, dtype=np.float32, format="csr")
+    yield way, itself, ahead
+    for name, matrix in relations.matrices(graph).items():
+        yield f"{way}, {name}", itself, _both_ways(matrix, graph.directed)[way]
+    yield f"{way}, two steps", back, averaging(ahead)
+    # A shared neighbour says less the more nodes share it.
+    rarity = sp.diags_array(back.sum(axis=1).clip(1) ** -0.5)
+    unit = sp.csr_array(unit_features(sp.csr_array(ahead @ rarity)))
+    holders = unit.T.tocsr()
+    yield f"{way}, shared neighbours", holders, holders
+    yield from _like_rows(f"{way}, like neighbours", unit)
+
+
+def _like_rows(name: str, unit: sp.csr_array) -> Iterator[Paths]:
+    """Twins are searched for once, and take one place among the nearest."""
+    firsts, sets = twins(unit)
+    nodes = np.flatnonzero(np.diff(unit.indptr))
+    ones = np.ones(len(nodes), np.float32)
+    members = sp.csr_array((ones, (sets[nodes], nodes)), shape=(len(firsts), unit.shape[0]))
+    yield f"{name}, equal", members, members
+    count = int(np.clip(NEAREST_IN_ALL // unit.shape[0], FEWEST_NEAREST, MOST_NEAREST))
+    cosines = sp.csr_array(nearest(unit[firsts], count).T.tocsr() @ members)
+    cosines.sort_indices()
+    for power in SHARPNESS:
+        # Smaller weights would be denormal, and slow.
+        sharpened = cosines.data.clip(1e-18 ** (1 / power)) ** power
+        hearers = sp.csr_array((sharpened, cosines.indices, cosines.indptr), shape=cosines.shape)
+        yield f"{name}, power {power}", hearers, members
