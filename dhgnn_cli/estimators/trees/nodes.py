@@ -22,8 +22,12 @@ class NodeTrees(Voter):
 
     def learn(self, train: Cases, val: Cases) -> FitSummary:
         start, places = time.perf_counter(), train.wanted.shape[1]
-        self.shared = places > 1 and (self.target.kind == "multi" or places > FEW_CLASSES or places < self.target.width)
-        self.groups = [n for n in train.columns if n not in DROP and (n in SHARED_GROUPS or not self.shared)]
+        self.shared = places > 1 and (
+            self.target.kind == "multi" or places > FEW_CLASSES or places < self.target.width
+        )
+        self.groups = [
+            n for n in train.columns if n not in DROP and (n in SHARED_GROUPS or not self.shared)
+        ]
         goal = {"objective": "l2" if self.target.kind == "number" else "binary"}
         wanted = [cases.wanted.ravel() for cases in (train, val)]
         if places > 1 and not self.shared:
@@ -39,7 +43,9 @@ class NodeTrees(Voter):
         return log_expit(scores) if self.shared and self.target.kind == "class" else scores
 
     def learnt(self) -> Weights:
-        return Weights({"trees": self.booster.array()}, {"groups": self.groups, "shared": self.shared})
+        return Weights(
+            {"trees": self.booster.array()}, {"groups": self.groups, "shared": self.shared}
+        )
 
     def recall(self, learnt: Weights) -> None:
         self.booster = Booster.load(learnt.arrays["trees"], self.context)
@@ -50,7 +56,13 @@ class NodeTrees(Voter):
         votes = np.concatenate([found.shares, found.guesses])
         of_node = np.hstack([cases.table(self.groups), np.log(found.weights.T + 1e-30)])
         if not self.shared:
-            return np.hstack([votes.transpose(1, 0, 2).reshape(len(cases), -1), of_node, np.zeros((len(cases), 1), np.float32)])
+            return np.hstack(
+                [
+                    votes.transpose(1, 0, 2).reshape(len(cases), -1),
+                    of_node,
+                    np.zeros((len(cases), 1), np.float32),
+                ]
+            )
         leads = votes - votes.max(axis=2, keepdims=True)
         each = np.concatenate([votes, leads, self.prior[found.candidates][None]])
         places = found.candidates.shape[1]

@@ -20,7 +20,9 @@ def folds(ranks: Ranks, labelled: np.ndarray) -> Iterator[tuple[np.ndarray, np.n
     levels, rank = np.unique(ranks.of_node[labelled]), ranks.of_node
     if ranks.in_time:
         # The last period starts after the last label, and so hears them all.
-        ends = levels[np.linspace(0, len(levels) - 1, PERIODS + 1)[1:].astype(int)[: len(levels) and None]]
+        ends = levels[
+            np.linspace(0, len(levels) - 1, PERIODS + 1)[1:].astype(int)[: len(levels) and None]
+        ]
         fold = np.searchsorted(np.unique(ends), rank)
     else:
         dealt = np.full(rank.max() + 1, FOLDS)

@@ -1,7 +1,7 @@
 """What `trees` and `votes` share: from a graph to evidence, and from scores to outputs."""
 
 from abc import abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ from dhgnn_cli.estimators.votes.evidence import Evidence
 from dhgnn_cli.models.estimator import Estimator, FitSummary
 from dhgnn_cli.tasks.base import Problem, Scorer
 from dhgnn_cli.weights import Weights
-from dataclasses import dataclass
 
 # Nodes times candidates: the most that are trained on, stopped on, and scored at once.
 MOST_TRAINING, MOST_VALIDATION, AT_ONCE = 1_500_000, 400_000, 200_000
@@ -68,7 +67,9 @@ class Voter(Estimator):
         val = self._sample(problem.val.graph, problem.val.items, truth, MOST_VALIDATION)
         summary = self.learn(train, val)
         outputs = self.scorer(problem.val.graph)(problem.val.items)
-        return replace(summary, score=target.score(outputs, truth), loss=target.loss(outputs, truth))
+        return replace(
+            summary, score=target.score(outputs, truth), loss=target.loss(outputs, truth)
+        )
 
     def scorer(self, graph: Graph) -> Scorer:
         evidence = self._evidence(graph)

@@ -49,7 +49,10 @@ class Weigher(Voter):
         return Weights(notes={"groups": self.groups}).with_parts(parts)
 
     def recall(self, learnt: Weights) -> None:
-        self.groups, self.quantiles = learnt.notes["groups"], Quantiles.load(learnt.part("quantiles"))
+        self.groups, self.quantiles = (
+            learnt.notes["groups"],
+            Quantiles.load(learnt.part("quantiles")),
+        )
         self.scales, self.parameters = (learnt.part(n).arrays for n in ("scales", "parameters"))
 
     def _batch(self, cases: Cases) -> Batch:
