@@ -50,7 +50,8 @@ class Settings(Schema):
 class LinkProtocol(BaseModel):
     """What the link task adds to any model's settings."""
 
-    link_protocol: Literal["standard", "dirlinkbench"] = "standard"
+    link_protocol: Literal["standard", "random", "time", "dirlinkbench"] = "standard"
+    """`standard` splits by time where the edges have one, and else at random."""
 
 
 class LinkSettings(LinkProtocol):

@@ -4,7 +4,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.analysis.pairs import PathSum
+from dhgnn_cli.analysis.recency import aged_edges, recent_edges, youngest
 from dhgnn_cli.data.features import Features
+from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.operators import inverse_power, oriented, scaled
 
 HARD_NEGATIVES = 100
@@ -41,6 +43,16 @@ def three_step_paths(adjacency: sp.csr_array) -> PathSum:
     return PathSum(forward, backward, backward)
 
 
+def path_sums(adjacency: sp.csr_array) -> list[PathSum]:
+    """Through a shared neighbour, whichever way its two edges point, and then in three steps."""
+    # Less through a hub.
+    hubs = oriented(adjacency, "undirected").sum(axis=0)
+    sides = (adjacency, oriented(adjacency, "in"))
+    damped = [scaled(matrix, 0, 0.5, column_sums=hubs) for matrix in sides]
+    two_steps = [PathSum(left, right) for left in damped for right in damped]
+    return [*two_steps, three_step_paths(adjacency)]
+
+
 def link_heuristics(adjacency: sp.csr_array, features: Features) -> dict[str, PathSum]:
     both = oriented(adjacency, "undirected")
     degrees = (adjacency.sum(axis=axis).astype(np.float32)[:, None] for axis in (1, 0))
@@ -53,6 +65,17 @@ def link_heuristics(adjacency: sp.csr_array, features: Features) -> dict[str, Pa
         unit = unit_features(features)
         heuristics["feature cosine"] = PathSum(unit, unit)
     return heuristics
+
+
+def time_heuristics(graph: Graph) -> dict[str, PathSum]:
+    """They score the target alone, as a negative in time shares its positive's source."""
+    ends, ages = aged_edges(graph)
+    scores = {
+        "recency": 1 - np.minimum(*(youngest(nodes, ages, graph.nodes) for nodes in ends)),
+        "recent popularity": recent_edges(graph).sum(axis=0),
+    }
+    ones = np.ones((graph.nodes, 1), np.float32)
+    return {name: PathSum(ones, own.astype(np.float32)[:, None]) for name, own in scores.items()}
 
 
 def hard_targets(

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.analysis.hops import Row, divide, mean_row
-from dhgnn_cli.analysis.walks import walk
+from dhgnn_cli.data.edges import walk
 from dhgnn_cli.data.features import Features
 
 WALKS = 20_000

@@ -1,11 +1,10 @@
 """Homophily by random walk, as in Appendix A of the DHGNN paper."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.analysis.hops import WORK_BUDGET, NodeRatios, divide, measurable
+from dhgnn_cli.data.edges import walk
 from dhgnn_cli.data.graph import UNLABELLED
 
 CLASSES_AT_ONCE = 8
@@ -25,19 +24,6 @@ def walk_ratios(
     if exact or classes * hops * (links.nnz + len(labels)) <= WORK_BUDGET:
         return _propagated(links, labels, hops, classes)
     return _simulated(links, labels, hops, np.random.default_rng(seed))
-
-
-def walk(
-    links: sp.csr_array, starts: np.ndarray, hops: int, random: np.random.Generator
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """After each step: the positions in `starts` of the walks still going, and where they are."""
-    degrees = np.diff(links.indptr)
-    walkers, ends = np.arange(len(starts)), starts
-    for _ in range(hops):
-        going = degrees[ends] > 0
-        walkers, ends = walkers[going], ends[going]
-        ends = links.indices[links.indptr[ends] + random.integers(degrees[ends])]
-        yield walkers, ends
 
 
 def _propagated(links: sp.csr_array, labels: np.ndarray, hops: int, classes: int) -> NodeRatios:

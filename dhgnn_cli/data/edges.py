@@ -1,4 +1,6 @@
-"""Edges as pairs, and asking whether pairs are edges."""
+"""Edges as pairs, asking whether pairs are edges, and random walks along them."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import scipy.sparse as sp
@@ -27,16 +29,27 @@ class EdgeSet:
         return self._keys[self.positions(pairs)] == self.keys_of(pairs)
 
 
+def walk(
+    links: sp.csr_array, starts: np.ndarray, hops: int | np.ndarray, random: np.random.Generator
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """After each step: the positions in `starts` of the walks still going, and where they are.
+
+    `hops` is one length, or one per walk. A walk also stops at a node without edges.
+    """
+    lengths = np.broadcast_to(hops, len(starts))
+    walkers, ends = np.arange(len(starts)), starts
+    for step in range(np.max(hops, initial=0)):
+        first, last = links.indptr[ends], links.indptr[ends + 1]
+        going = (step < lengths[walkers]) & (first < last)
+        walkers, ends = walkers[going], links.indices[random.integers(first[going], last[going])]
+        yield walkers, ends
+
+
 def walk_ends(
-    adjacency: sp.csr_array,
-    sources: np.ndarray,
-    random: np.random.Generator,
-    steps: tuple[int, ...],
+    links: sp.csr_array, sources: np.ndarray, random: np.random.Generator, steps: tuple[int, ...]
 ) -> np.ndarray:
-    """Where random walks of one of these lengths end. A walk stops at a node without edges."""
-    lengths, ends = random.choice(steps, len(sources)), sources.copy()
-    for step in range(max(steps)):
-        first, last = adjacency.indptr[ends], adjacency.indptr[ends + 1]
-        moving = (step < lengths) & (first < last)
-        ends[moving] = adjacency.indices[random.integers(first[moving], last[moving])]
+    """Where random walks of one of these lengths end."""
+    ends = sources.copy()
+    for walkers, reached in walk(links, sources, random.choice(steps, len(sources)), random):
+        ends[walkers] = reached
     return ends

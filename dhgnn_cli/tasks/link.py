@@ -1,35 +1,38 @@
 """Link prediction. Estimators and heuristics see training edges only."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from dhgnn_cli.analysis.heuristics import hard_targets, link_heuristics
+from dhgnn_cli.analysis.heuristics import hard_targets, link_heuristics, time_heuristics
 from dhgnn_cli.analysis.pairs import PathSum
 from dhgnn_cli.data.edges import EdgeSet
 from dhgnn_cli.data.graph import Graph, adjacency_from_edges
-from dhgnn_cli.data.link_splits import HeldOut, forbidden_pairs, link_split
+from dhgnn_cli.data.link_periods import edge_times
+from dhgnn_cli.data.link_splits import HeldOut, forbidden_pairs, link_split, protocol_on
 from dhgnn_cli.data.operators import with_loops
+from dhgnn_cli.data.pairing import pairing_of
 from dhgnn_cli.data.splits import DRAWN_SPLITS
 from dhgnn_cli.settings import LinkProtocol
-from dhgnn_cli.store import Scores
-from dhgnn_cli.tasks import scoring
-from dhgnn_cli.tasks.base import Evaluation, Problem, Questions, Task, Wanted
+from dhgnn_cli.tasks.base import Evaluation, Questions, Task, Wanted
 from dhgnn_cli.tasks.link_predictions import new_links, pair_scores
+from dhgnn_cli.tasks.link_ranking import Ranking
+from dhgnn_cli.tasks.link_training import LinkProblem, with_adjacency
 from dhgnn_cli.tasks.target import Columns, Pairs, Scored
+
+log = logging.getLogger(__name__)
 
 # `hard_mrr` ranks this many held-out edges; fewer where sources × nodes would pass the budget.
 HARD_EDGES, HARD_BUDGET = 500, 20_000_000
 NO_NODES = np.empty(0, np.int64)
-
-
-@dataclass(frozen=True)
-class LinkProblem(Problem):
-    nodes: np.ndarray
-    """The nodes that pairs are drawn among."""
+LEFT_OUT = {
+    "repeated": "linked before",
+    "new_node": "with a new node",
+    "no_negative": "from a source that links to every node",
+}
 
 
 class LinkTask(Task):
@@ -37,13 +40,22 @@ class LinkTask(Task):
     schema = LinkProtocol
 
     def __init__(self, graph: Graph, split: int, settings: Any) -> None:
-        self._graph, self.protocol = graph, settings.link_protocol
-        parts = self.split = link_split(graph, split, self.protocol)
-        self.split_hash, seen = parts.hash, _with_edges(graph, parts.train)
+        self._graph, self._index = graph, split
+        parts = self.split = link_split(graph, split, settings.link_protocol)
+        self.split_hash, self.protocol = parts.hash, parts.protocol
+        self._parts = {"val": parts.val, "test": parts.test}
+        if parts.val.period:
+            seen = parts.val.period.past()
+        else:
+            source, target = parts.train
+            both = not graph.directed
+            adjacency = adjacency_from_edges(source, target, graph.nodes, undirected=both)
+            seen = with_adjacency(graph, adjacency)
+        seen = seen.with_labels_of(NO_NODES)
         pairs = np.hstack([parts.val.edges, parts.val.non_edges])
         truth = np.arange(pairs.shape[1]) < parts.val.edges.shape[1]
-        val = Questions(seen, pairs)
-        self.problem = LinkProblem(Pairs(), seen, parts.train, val, truth, parts.nodes)
+        val, in_time = Questions(seen, pairs), self.protocol == "time"
+        self.problem = LinkProblem(Pairs(), seen, parts.train, val, truth, parts.pairing, in_time)
 
     @classmethod
     def split_count(cls, graph: Graph) -> int:
@@ -55,25 +67,34 @@ class LinkTask(Task):
 
     @classmethod
     def in_time(cls, graph: Graph, settings: Any) -> bool:
-        return False
+        return protocol_on(graph, settings.link_protocol) == "time"
+
+    @classmethod
+    def revision(cls, graph: Graph) -> int:
+        """Revision 1 left reverse edges in view, and drew negatives within one set of nodes."""
+        pairing = pairing_of(graph)
+        return 2 if pairing.two_sets or (pairing.mutual and graph.directed) else 1
 
     def questions(self) -> dict[str, Questions]:
-        seen = self.problem.graph
-        return {part: Questions(seen, ranked.pairs) for part, ranked in self._rankings.items()}
+        rankings = self._rankings.items()
+        return {part: Questions(self._visible[part], ranked.pairs) for part, ranked in rankings}
 
     def evaluate(self, outputs: dict[str, np.ndarray]) -> Evaluation:
+        if self.problem.in_time:
+            self._graph.memo(("told what is left out", self._index), self._tell_left_out)
         val, test = self._rankings.values()
         threshold = val.threshold(outputs["val"][:, 0])
         references = {
             name: test.scores(
                 heuristic.of_pairs(test.pairs),
-                val.threshold(heuristic.of_pairs(self.problem.val.items)),
+                val.threshold(self._heuristics["val"][name].of_pairs(self.problem.val.items)),
             )
-            for name, heuristic in self._heuristics.items()
+            for name, heuristic in self._heuristics["test"].items()
+            if name in self._heuristics["val"]
         }
         return Evaluation(
-            Scored(val.scores(outputs["val"][:, 0], threshold)),
-            Scored(test.scores(outputs["test"][:, 0], threshold)),
+            Scored(val.scores(outputs["val"][:, 0], threshold), self._missing(val)),
+            Scored(test.scores(outputs["test"][:, 0], threshold), self._missing(test)),
             {"threshold": threshold},
             references,
         )
@@ -85,7 +106,7 @@ class LinkTask(Task):
     @classmethod
     def known(cls, graph: Graph, target: Pairs, split: int) -> Graph:
         """All the edges, as nothing is held out any more."""
-        return _with_adjacency(graph, with_loops(graph.adjacency, "drop"))
+        return with_adjacency(graph, with_loops(graph.adjacency, "drop")).with_labels_of(NO_NODES)
 
     @classmethod
     def predictions(cls, graph: Graph, runs: Sequence[Any], wanted: Wanted) -> Columns:
@@ -94,72 +115,46 @@ class LinkTask(Task):
         return pair_scores(graph, runs, wanted.pairs)
 
     @cached_property
-    def _heuristics(self) -> dict[str, PathSum]:
-        return link_heuristics(self.problem.graph.adjacency, self._graph.features)
+    def _visible(self) -> dict[str, Graph]:
+        seen, later = self.problem.graph, self.split.test.period
+        return {"val": seen, "test": later.past().with_labels_of(NO_NODES) if later else seen}
 
     @cached_property
-    def _rankings(self) -> dict[str, "Ranking"]:
-        return {"val": self._ranking(self.split.val), "test": self._ranking(self.split.test)}
+    def _heuristics(self) -> dict[str, dict[str, PathSum]]:
+        each = {}
+        for graph in set(self._visible.values()):
+            each[graph] = link_heuristics(graph.adjacency, graph.features)
+            each[graph] |= time_heuristics(graph) if self.problem.in_time else {}
+        return {part: each[graph] for part, graph in self._visible.items()}
 
-    def _ranking(self, part: HeldOut) -> "Ranking":
-        graph = self._graph
+    @cached_property
+    def _rankings(self) -> dict[str, Ranking]:
+        return {name: self._ranking(part, name) for name, part in self._parts.items()}
+
+    def _ranking(self, part: HeldOut, name: str) -> Ranking:
+        graph, period, pairing = self._graph, part.period, self.split.pairing
+        targets = (period.pairing.among(period.seen) if period else pairing).targets
         # The held-out edges are in random order, so the first ones are a seeded sample.
         sources = part.edges[0, : max(20, min(HARD_EDGES, HARD_BUDGET // graph.nodes))]
-        forbidden = forbidden_pairs(graph, self.protocol)
-        hard = hard_targets(self._heuristics, sources, forbidden, self.split.nodes)
-        return Ranking(part, ~EdgeSet(graph.adjacency).holds(part.edges[::-1]), hard)
+        forbidden = forbidden_pairs(graph, self.protocol, period)
+        hard = hard_targets(self._heuristics[name], sources, forbidden, targets)
+        edges = EdgeSet(period.edges_by_its_end() if period else graph.adjacency)
+        return Ranking(part, ~edges.holds(part.edges[::-1]) & (not pairing.two_sets), hard)
 
+    def _missing(self, ranking: Ranking) -> dict[str, str]:
+        """An undirected graph has no direction to score, so nothing is missing there."""
+        if ranking.one_way.any() or not self._graph.directed:
+            return {}
+        two_sets = self.split.pairing.two_sets
+        reason = "links join two sets of nodes" if two_sets else "no held-out edge is one-way"
+        return dict.fromkeys(("direction_accuracy", "one_way_auc"), reason)
 
-def _with_edges(graph: Graph, edges: np.ndarray) -> Graph:
-    source, target = edges
-    adjacency = adjacency_from_edges(source, target, graph.nodes, undirected=not graph.directed)
-    return _with_adjacency(graph, adjacency)
-
-
-def _with_adjacency(graph: Graph, adjacency: Any) -> Graph:
-    """Without labels, and with only those rows of the edge table that `adjacency` holds."""
-    if table := graph.edge_table:
-        table = table.take(np.flatnonzero(EdgeSet(adjacency).holds(table.ends)))
-    return replace(graph.with_labels_of(NO_NODES), adjacency=adjacency, edge_table=table)
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """Held-out edges, and the pairs that they are ranked against."""
-
-    part: HeldOut
-    one_way: np.ndarray
-    """Which held-out edges have no reverse anywhere in the graph."""
-    hard: np.ndarray
-    """The hard negative targets of the first held-out edges, padded with -1."""
-
-    @cached_property
-    def _groups(self) -> list[np.ndarray]:
-        edges, real = self.part.edges, np.nonzero(self.hard >= 0)
-        hard = np.stack([edges[0, real[0]], self.hard[real]])
-        return [edges, self.part.non_edges, edges[::-1, self.one_way], hard]
-
-    @cached_property
-    def pairs(self) -> np.ndarray:
-        return np.hstack(self._groups)
-
-    def _divided(self, scores: np.ndarray) -> list[np.ndarray]:
-        return np.split(scores, np.cumsum([group.shape[1] for group in self._groups])[:-1])
-
-    def threshold(self, scores: np.ndarray) -> float:
-        positives, negatives, *_ = self._divided(scores)
-        return scoring.best_threshold(positives, negatives)
-
-    def scores(self, scores: np.ndarray, threshold: float) -> Scores:
-        positives, negatives, turned, hard = self._divided(scores)
-        rows, _ = np.nonzero(self.hard >= 0)
-        ahead = np.bincount(rows, hard >= positives[rows], minlength=len(self.hard))
-        found = {
-            "accuracy": scoring.pair_accuracy(positives, negatives, threshold),
-            **scoring.ranking_scores(positives, negatives),
-            "hard_mrr": 100 * float(np.mean(1 / (1 + ahead))),
-        }
-        if len(turned):
-            found["direction_accuracy"] = 100 * float(np.mean(positives[self.one_way] > turned))
-            found["one_way_auc"] = scoring.auc(positives[self.one_way], negatives)
-        return found
+    def _tell_left_out(self) -> None:
+        for name, part in zip(("validation", "test"), self._parts.values(), strict=True):
+            counts = [f"{n:,} {LEFT_OUT[why]}" for why, n in part.left_out.items() if n]
+            log.info(
+                f"Split {self._index}, by time: {part.edges.shape[1]:,} new links in the {name}"
+                f" period. Pairs left out: {', '.join(counts) or 'none'}."
+            )
+        if undated := np.isnan(np.asarray(edge_times(self._graph))).sum():
+            log.info(f"{undated:,} edges have no time, and are in no period.")

@@ -7,30 +7,23 @@ import torch
 from torch import Tensor, nn
 
 from dhgnn_cli import ops
-from dhgnn_cli.analysis.heuristics import three_step_paths
+from dhgnn_cli.analysis.heuristics import path_sums
 from dhgnn_cli.analysis.pairs import PathSum
+from dhgnn_cli.analysis.recency import ACTIVITY_WIDTH
 from dhgnn_cli.data.edges import EdgeSet
-from dhgnn_cli.data.operators import oriented, scaled
 from dhgnn_cli.models.view import View
 
 PAIR_INPUTS = {"none": 0, "basic": 6, "paths": 11}
 
 
-def _path_sums(view: View) -> list[PathSum]:
-    out, into = view.adjacency, oriented(view.adjacency, "in")
-    both = oriented(view.adjacency, "undirected")
-    # Through a shared neighbour, whichever way its two edges point, and less through a hub.
-    hubs = both.sum(axis=0)
-    damped = [scaled(matrix, 0, 0.5, column_sums=hubs) for matrix in (out, into)]
-    two_steps = [PathSum(left, right) for left in damped for right in damped]
-    return [*two_steps, three_step_paths(out)]
-
-
-def pair_inputs(view: View, pairs: np.ndarray, kind: str) -> Tensor | None:
+def pair_inputs(
+    view: View, pairs: np.ndarray, kind: str, activity: np.ndarray | None = None
+) -> Tensor | None:
     """What the visible graph says about each pair.
 
     `basic`: whether the reverse edge exists, both nodes' degrees, and their features' cosine.
-    `paths` adds the two- and three-step paths between them.
+    `paths` adds the two- and three-step paths between them. In time, both add the nodes'
+    `activity`.
     """
     if kind == "none":
         return None
@@ -46,8 +39,10 @@ def pair_inputs(view: View, pairs: np.ndarray, kind: str) -> Tensor | None:
         5 * cosine.of_pairs(pairs, threads),
     ]
     if kind == "paths":
-        sums = view.memo("path sums", lambda: _path_sums(view))
+        sums = view.memo("path sums", lambda: path_sums(adjacency))
         columns += [np.log1p(100 * paths.of_pairs(pairs, threads)) for paths in sums]
+    if activity is not None:
+        columns += [column for end in pairs for column in activity[end].T]
     return torch.as_tensor(np.stack(columns, 1, dtype=np.float32), device=view.device)
 
 
@@ -57,9 +52,10 @@ class PairDecoder(nn.Module):
     The model's output for a node is its source vector followed by its target vector.
     """
 
-    def __init__(self, settings: Any) -> None:
+    def __init__(self, settings: Any, in_time: bool = False) -> None:
         super().__init__()
         width, inputs = settings.link_width, PAIR_INPUTS[settings.pair_inputs]
+        inputs += 2 * ACTIVITY_WIDTH if inputs and in_time else 0
         self.from_product = ops.Linear(width, width)
         self.from_inputs = ops.Linear(inputs, width, bias=False) if inputs else None
         self.score = ops.Linear(width, 1)

@@ -8,34 +8,57 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from dhgnn_cli.analysis.recency import activity
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.models.base import Model
 from dhgnn_cli.models.view import View
 from dhgnn_cli.tasks.base import Scorer
-from dhgnn_cli.tasks.link import LinkProblem
+from dhgnn_cli.tasks.link_training import (
+    LinkProblem,
+    TrainingEdges,
+    earlier_periods,
+    with_adjacency,
+)
 from dhgnn_cli.training.decoder import PairDecoder, pair_inputs
 from dhgnn_cli.training.network import Network
 from dhgnn_cli.training.objective import Learner, mini_batches
-from dhgnn_cli.training.sampling import PairSampler
+from dhgnn_cli.weights import Weights
 
-Step = tuple[View, np.ndarray, np.ndarray]
-"""The visible graph, the pairs, and which of them are edges."""
+Step = tuple[View, np.ndarray, np.ndarray, Tensor | None]
+"""The visible graph, the pairs, which of them are edges, and the decoder's inputs."""
 
 # Pairs scored at once outside training.
 CHUNK = 65_536
+# In time, the epochs take turns among this many periods of the training edges.
+PERIODS = 8
 
 
 class LinkNetwork(Network):
+    in_time = False
+
     @property
     def outputs(self) -> int:
         return int(2 * self.settings.link_width)
 
     def new_learner(self, model: Model) -> Learner:
         heads = 1 + len(model.branch_names)
-        return Learner(model, [PairDecoder(model.settings) for _ in range(heads)])
+        return Learner(model, [PairDecoder(model.settings, self.in_time) for _ in range(heads)])
 
     def objective(self, problem: LinkProblem) -> "LinkObjective":
+        self.in_time = problem.in_time
         return LinkObjective(problem, self)
+
+    def weights(self) -> Weights:
+        weights = super().weights()
+        return replace(weights, notes=weights.notes | {"in_time": self.in_time})
+
+    def load(self, weights: Weights, graph: Graph) -> None:
+        self.in_time = weights.notes.get("in_time", False)
+        super().load(weights, graph)
+
+    def pair_inputs(self, graph: Graph, view: View, pairs: np.ndarray) -> Tensor | None:
+        recent = activity(graph) if self.in_time else None
+        return pair_inputs(view, pairs, self.settings.pair_inputs, recent)
 
     def scorer(self, graph: Graph) -> Scorer:
         view = self.view(graph)
@@ -44,8 +67,7 @@ class LinkNetwork(Network):
 
         def one_way(pairs: np.ndarray) -> Tensor:
             ends = torch.as_tensor(pairs.astype(np.int32), device=view.device)
-            inputs = pair_inputs(view, pairs, self.settings.pair_inputs)
-            return self.learner.decoders[0](roles, ends, inputs)
+            return self.learner.decoders[0](roles, ends, self.pair_inputs(graph, view, pairs))
 
         def score(pairs: np.ndarray) -> np.ndarray:
             out = np.empty((pairs.shape[1], 1), np.float32)
@@ -65,30 +87,50 @@ class LinkObjective:
         self.problem, self.settings, self._network = problem, network.settings, network
         graph, val = problem.graph, problem.val
         self.view, self._val_view = network.view(graph), network.view(val.graph)
-        self._sampler = PairSampler(graph.adjacency, problem.nodes, graph.directed, self.settings)
+        self._edges, self._periods = TrainingEdges(problem), list(earlier_periods(problem, PERIODS))
         self._val_pairs = torch.as_tensor(val.items.astype(np.int32), device=self.view.device)
-        self._val_inputs = pair_inputs(self._val_view, val.items, self.settings.pair_inputs)
+        self._val_inputs = network.pair_inputs(val.graph, self._val_view, val.items)
 
     def repeats_exactly(self, model: Model) -> bool:
         return False
 
     def batches(self, model: Model, random: np.random.Generator) -> Iterator[Step]:
-        drawn = self._sampler.draw(random, not model.costly_view, model.batch_size is not None)
-        view, graph = self.view, self.problem.graph
-        if drawn.visible is not None and graph.features.shape[1]:
-            view = view.with_adjacency(drawn.visible)
-        elif drawn.visible is not None:
-            view = self._network.view(replace(graph, adjacency=drawn.visible))
-        truth = np.arange(drawn.pairs.shape[1]) < drawn.edges
+        s, rehearsal, view = self.settings, self._edges.all, self.view
+        if self._periods:
+            # A costly model derives its operators for one period only.
+            rehearsal = self._periods[
+                0 if model.costly_view else random.integers(len(self._periods))
+            ]
+            view = self._network.view(rehearsal.graph)
+        hides = not (self._periods or model.costly_view) and s.hide_edges > 0
+        # A mutual edge is stored twice, and hiding takes both.
+        share = s.hide_edges / (2 if rehearsal.pairing.mutual else 1) if hides else 1
+        total, pairing = rehearsal.edges.shape[1], rehearsal.pairing
+        count = max(1, round(share * total))
         if model.batch_size is None:
-            yield view, drawn.pairs, truth
-            return
-        for places in mini_batches(len(truth), model.batch_size, random):
-            yield view, drawn.pairs[:, places], truth[places]
+            nodes = len(pairing.sources) + pairing.two_sets * len(pairing.targets)
+            count = min(count, max(s.link_batch, nodes // 10))
+        edges = rehearsal.edges[:, np.sort(random.choice(total, count, False, shuffle=False))]
+        shares = s.reversed_negatives, s.hard_negatives
+        pairs, truth = self._edges.with_negatives(edges, rehearsal, random, *shares)
+        graph = rehearsal.graph
+        if hides:
+            graph, view = self._hiding(edges)
+        size = model.batch_size
+        for part in [slice(None)] if size is None else mini_batches(len(truth), size, random):
+            asked = pairs[:, part]
+            yield view, asked, truth[part], self._network.pair_inputs(graph, view, asked)
+
+    def _hiding(self, edges: np.ndarray) -> tuple[Graph, View]:
+        graph, visible = self.problem.graph, self._edges.without(edges)
+        if graph.features.shape[1] and not self.problem.in_time:
+            return graph, self.view.with_adjacency(visible)
+        # Structural features and activity must not count the hidden edges either.
+        graph = with_adjacency(graph, visible)
+        return graph, self._network.view(graph)
 
     def loss(self, learner: Learner, batch: Step) -> Tensor:
-        (view, pairs, truth), model = batch, learner.model
-        inputs = pair_inputs(view, pairs, self.settings.pair_inputs)
+        (view, pairs, truth, inputs), model = batch, learner.model
         if model.batch_size is None:
             output = model(view)
         else:

@@ -69,7 +69,7 @@ def test_dirlinkbench_keeps_the_largest_component_connected_in_training():
     graph = graph_of([*ring, (40, 41)], [0] * 42)
     for index in range(10):
         split = link_split(graph, index, "dirlinkbench")
-        assert split.nodes.tolist() == list(range(40)) and split.test.non_edges.max() < 40
+        assert split.pairing.sources.tolist() == list(range(40)) and split.test.non_edges.max() < 40
         assert csgraph.connected_components(adjacency_from_edges(*split.train, 40), False)[0] == 1
 
 

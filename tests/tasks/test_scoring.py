@@ -3,7 +3,7 @@ import pytest
 
 from dhgnn_cli.data.link_splits import HeldOut
 from dhgnn_cli.tasks import scoring
-from dhgnn_cli.tasks.link import Ranking
+from dhgnn_cli.tasks.link_ranking import Ranking
 
 
 def test_ranking_scores_count_ties_against_the_positive():

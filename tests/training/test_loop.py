@@ -45,7 +45,7 @@ def test_an_epoch_hides_the_edges_that_it_trains_on(directed):
     job = Job(graph, quick("link", epochs=1), 0)
     estimator, _, problem = fitted(job)
     task, model = estimator.objective(problem), estimator.learner.model
-    ((view, pairs, truth),) = task.batches(model, np.random.default_rng(0))
+    ((view, pairs, truth, _),) = task.batches(model, np.random.default_rng(0))
     training, visible = EdgeSet(task.view.adjacency), EdgeSet(view.adjacency)
     assert (training.holds(pairs) == truth).all() and not visible.holds(pairs).any()
     assert view.adjacency.nnz == pytest.approx(0.8 * task.view.adjacency.nnz, rel=0.02)
