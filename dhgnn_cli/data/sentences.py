@@ -33,7 +33,7 @@ MODULES = re.compile(
 TEXTS_PER_COMMIT = 4096
 
 
-def sentence_column(column: Column, model: str, data_dir: Path | None = None) -> Column:
+def sentence_column(column: Column, model: str) -> Column:
     """A vector for each text, and zeros for a gap. `model` is a folder or a name on the hub."""
     if importlib.util.find_spec("sentence_transformers") is None:
         raise UserError(
@@ -50,7 +50,7 @@ def sentence_column(column: Column, model: str, data_dir: Path | None = None) ->
         raise UserError(f"--text-model: the column '{column.name}' holds no text.")
     folder = _folder(model)
     files = _safe_files(folder, model)
-    with closing(_cache(vectors_folder(data_dir), _fingerprint(files))) as cache:
+    with closing(_cache(vectors_folder(), _fingerprint(files))) as cache:
         keys = [hashlib.sha256(text.encode()).digest() for text in texts]
         query = "SELECT 1 FROM vectors WHERE text = ?"
         new = [n for n, key in enumerate(keys) if not cache.execute(query, [key]).fetchone()]

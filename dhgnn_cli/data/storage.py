@@ -20,8 +20,8 @@ def download_path(name: str, data_dir: Path | None) -> Path:
     return _root(data_dir, platformdirs.user_cache_path("dhgnn")) / "downloads" / f"{name}{SUFFIX}"
 
 
-def vectors_folder(data_dir: Path | None) -> Path:
-    return _root(data_dir, platformdirs.user_cache_path("dhgnn")) / "vectors"
+def vectors_folder() -> Path:
+    return _root(None, platformdirs.user_cache_path("dhgnn")) / "vectors"
 
 
 def stored_graphs(data_dir: Path | None) -> dict[str, Path]:

@@ -20,7 +20,7 @@ LIMITS = {
     "GraphML": 256 * MIB,
     "GEXF": 256 * MIB,
     "GML": 128 * MIB,
-    "Pajek": 128 * MIB,
+    "Pajek": 64 * MIB,
     "an adjacency list": 64 * MIB,
     "Matrix Market": 1024 * MIB,
     "JSON": 256 * MIB,
