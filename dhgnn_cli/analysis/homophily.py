@@ -13,12 +13,14 @@ MEASURES = ("node", "edge", "class", "adjusted", "informativeness")
 
 
 def measures(graph: Graph) -> dict[str, float | None]:
-    """Eq. 4 to 8 of the heterophily survey. None where one is undefined, as with a single class.
+    """Eq. 4 to 8 of the heterophily survey. None where one is undefined, as without two classes.
 
     `node` and `class` look at out-neighbours. `adjusted` and `informativeness` are defined on
     undirected graphs, so they see every edge from both of its ends.
     """
     found: dict[str, float | None] = dict.fromkeys(MEASURES)
+    if graph.label_kind != "class":
+        return found
     neighbours = _neighbour_classes(graph.adjacency, graph.labels)
     if not neighbours.nnz:
         return found

@@ -8,15 +8,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.analysis import homophily
-from dhgnn_cli.analysis.hops import (
-    NodeRatios,
-    Row,
-    both_ways,
-    directed_links,
-    distance_ratios,
-    mean_row,
-)
+from dhgnn_cli.analysis.estimates import HopRow, NodeRatios, mean_row
+from dhgnn_cli.analysis.hops import both_ways, directed_links, distance_ratios
+from dhgnn_cli.analysis.likeness import likeness_of
 from dhgnn_cli.analysis.similarity import Similarity
+from dhgnn_cli.analysis.terms import MEASURE_TITLES, labels_tell
 from dhgnn_cli.analysis.verdict import verdict
 from dhgnn_cli.analysis.walks import walk_ratios
 from dhgnn_cli.data.graph import Graph
@@ -35,13 +31,10 @@ class Profile:
     """By the start of the columns' names."""
 
     def columns(self) -> dict[str, np.ndarray]:
-        """A row per node: its id, its class and its own ratios, NaN where it has none."""
+        """A row per node: its id, its label and its own ratios, NaN where it has none."""
         graph = self.graph
-        columns = {
-            "id": np.arange(graph.nodes) if graph.ids is None else graph.ids,
-            # UNLABELLED indexes the last name.
-            "class": np.array([*graph.class_names, ""], dtype=object)[graph.labels],
-        }
+        columns = {"id": graph.ids_of(np.arange(graph.nodes))}
+        columns |= likeness_of(graph).label_columns(graph.class_names)
         for name, ratios in self.per_node.items():
             for hop, values in enumerate(ratios.values, 1):
                 columns[f"{name}_{hop}"] = column = np.full(graph.nodes, np.nan, np.float32)
@@ -59,35 +52,40 @@ def profile(
     features: bool = False,
 ) -> Profile:
     """Feature similarity is measured if `features` asks for it or the labels say nothing."""
-    measures = homophily.measures(graph)
+    measures, likeness = homophily.measures(graph), likeness_of(graph)
     result = {
         "dataset": graph.name,
         "nodes": graph.nodes,
         "edges": graph.edges,
         "directed": graph.directed,
+        "label_kind": graph.label_kind,
+        "measure": MEASURE_TITLES[graph.label_kind].lower(),
+        "random_pairs": likeness.of_random_pairs(seed, exact=exact),
         "measures": measures,
         "reciprocity": homophily.reciprocity(graph.adjacency),
         "seed": seed,
         "classes": list(graph.class_names),
         **_matrices(graph, measures["edge"] is not None),
     }
-    links = directed_links(graph)
+    links, searched = directed_links(graph), graph.nodes if exact else sources
     by_distance = {
-        name: distance_ratios(edges, graph.labels, hops, graph.nodes if exact else sources, seed)
+        name: distance_ratios(edges, likeness, hops, searched, seed)
         for name, edges in links.items()
     }
+    # The paper's walks are about classes.
     by_walk = {
         name: walk_ratios(edges, graph.labels, hops, exact=exact, seed=seed)
         for name, edges in links.items()
+        if graph.label_kind == "class"
     }
     result |= _rows(by_distance)
-    result["walk"] = _rows(by_walk)
+    result["walk"] = _rows(by_walk) if by_walk else None
     per_node = by_distance | {f"walk_{name}": ratios for name, ratios in by_walk.items()}
     result["sampled"] = {
         name: len(found.nodes) for name, found in per_node.items() if found.share < 1
     }
     result["feature_similarity"] = None
-    if features or measures["adjusted"] is None:
+    if features or not labels_tell(result):
         result["feature_similarity"], nearest = _similarity(graph, links, hops, seed)
         per_node |= nearest
     result["summary"] = verdict(result)
@@ -95,13 +93,13 @@ def profile(
     return Profile(graph, result, per_node)
 
 
-def _rows(ratios: dict[str, NodeRatios]) -> dict[str, list[Row]]:
+def _rows(ratios: dict[str, NodeRatios]) -> dict[str, list[HopRow]]:
     return both_ways({name: found.rows() for name, found in ratios.items()})
 
 
 def _matrices(graph: Graph, labelled: bool) -> dict[str, Any]:
     classes = len(graph.class_names)
-    if classes > MOST_MATRIX_CLASSES:
+    if classes > MOST_MATRIX_CLASSES and labelled:
         log.info(f"Class matrices are left out above {MOST_MATRIX_CLASSES} classes.")
     if classes > MOST_MATRIX_CLASSES or not labelled:
         return {"class_matrix": None, "class_matrix_by_row": None}

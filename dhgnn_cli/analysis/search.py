@@ -19,14 +19,14 @@ def source_bits(sources: int) -> np.ndarray:
     return (np.uint64(1) << np.arange(sources, dtype=np.uint64)).astype(WORD)
 
 
-def count_bits(words: np.ndarray) -> np.ndarray:
-    """For each of the 64 bits, how many of the words have it set."""
+def count_bits(words: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """For each of the 64 bits, how many of the words have it set, or the sum of their weights."""
     octets = words.view(np.uint8).reshape(-1, 8).T
-    histograms = np.stack([np.bincount(octet, minlength=256) for octet in octets])
+    histograms = np.stack([np.bincount(octet, weights, minlength=256) for octet in octets])
     return (histograms @ BITS_OF_BYTE).ravel()
 
 
-class Search:
+class BreadthFirst:
     """Follows the edges of `links` from row to column, in memory linear in their number."""
 
     def __init__(self, links: sp.csr_array) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from dhgnn_cli.analysis.hops import Row, divide, mean_row
+from dhgnn_cli.analysis.estimates import HopRow, divide, mean_row
 from dhgnn_cli.data.edges import walk
 from dhgnn_cli.data.features import Features
 
@@ -40,7 +40,7 @@ class Similarity:
         sources, cosines = sources[known], cosines[known]
         return divide(np.bincount(sources, cosines, nodes), np.bincount(sources, minlength=nodes))
 
-    def of_walks(self, links: sp.csr_array, hops: int, seed: int) -> list[Row]:
+    def of_walks(self, links: sp.csr_array, hops: int, seed: int) -> list[HopRow]:
         """For hops 2 and on, between the ends of sampled walks that meet no dead end."""
         random = np.random.default_rng(seed)
         starts = random.choice(np.flatnonzero(np.diff(links.indptr)), WALKS if links.nnz else 0)

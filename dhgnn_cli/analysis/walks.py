@@ -3,7 +3,8 @@
 import numpy as np
 import scipy.sparse as sp
 
-from dhgnn_cli.analysis.hops import WORK_BUDGET, NodeRatios, divide, measurable
+from dhgnn_cli.analysis.estimates import NodeRatios, divide
+from dhgnn_cli.analysis.hops import WORK_BUDGET, measurable
 from dhgnn_cli.data.edges import walk
 from dhgnn_cli.data.graph import UNLABELLED
 
@@ -27,7 +28,7 @@ def walk_ratios(
 
 
 def _propagated(links: sp.csr_array, labels: np.ndarray, hops: int, classes: int) -> NodeRatios:
-    nodes = measurable(links, labels)
+    nodes = measurable(links, labels != UNLABELLED)
     own = labels[nodes]
     degrees = np.diff(links.indptr)
     chances = np.repeat(1 / np.maximum(degrees, 1), degrees)
@@ -47,7 +48,7 @@ def _propagated(links: sp.csr_array, labels: np.ndarray, hops: int, classes: int
 def _simulated(
     links: sp.csr_array, labels: np.ndarray, hops: int, random: np.random.Generator
 ) -> NodeRatios:
-    nodes = np.sort(random.permutation(measurable(links, labels))[:SAMPLED_NODES])
+    nodes = np.sort(random.permutation(measurable(links, labels != UNLABELLED))[:SAMPLED_NODES])
     alike, total = np.zeros((2, hops, len(nodes)))
     starts = np.repeat(nodes, WALKS_PER_NODE)
     for hop, (walkers, ends) in enumerate(walk(links, starts, hops, random)):

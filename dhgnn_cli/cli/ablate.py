@@ -1,8 +1,9 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from dhgnn_cli.cli import options, render
+from dhgnn_cli.cli import options
+from dhgnn_cli.errors import UserError
 
 
 def command(
@@ -26,39 +27,22 @@ def command(
 ) -> None:
     """Add DHGNN's four parts one by one, as in the paper's Table 4."""
     from dhgnn_cli.cli.progress import live_lab
-    from dhgnn_cli.cli.study import load_study, publish
+    from dhgnn_cli.cli.study import load_study, publish, show_table
     from dhgnn_cli.experiments.auto import choose_recipe
     from dhgnn_cli.experiments.grid import ablate
     from dhgnn_cli.experiments.request import check_requests
+    from dhgnn_cli.paper.ablation import component_rows, extension_rows
+    from dhgnn_cli.reporting.studies import ablation_table
 
     requests = check_requests([dataset], ["dhgnn"], task, recipe, changes, splits, data_dir)
     graph, chosen = load_study(requests, splits, data_dir, undirected)
     with live_lab(runs_dir, seed, device, threads, workers, cluster) as lab:
         whole = choose_recipe(lab, graph, requests[0].recipes)
-        analysis = ablate(lab, graph, whole, chosen, "extensions" if extensions else "paper")
-    publish(runs_dir, analysis, as_json, _show)
-
-
-def _difference(gap: dict[str, Any] | None) -> str:
-    if gap is None:
-        return ""
-    interval = "" if gap["low"] is None else f" [{gap['low']:+.2f}, {gap['high']:+.2f}]"
-    return f"{gap['mean']:+.2f}{interval}"
-
-
-def _show(result: dict[str, Any]) -> None:
-    rival = "the row above" if result["study"] == "paper" else "the whole recipe"
-    render.table(
-        f"{result['dataset']}, recipe {result['recipe']}: {result['metric']} over"
-        f" {render.counted(len(result['splits']), 'split')}",
-        ["", "validation", "test", f"test − {rival} [95%]"],
-        (
-            [
-                row["label"],
-                render.spread(row["val"]),
-                render.spread(row["test"]),
-                _difference(row["difference"]),
-            ]
-            for row in result["rows"]
-        ),
-    )
+        if not extensions:
+            study, rows = "paper", component_rows(whole.settings)
+        elif departures := whole.method.departures(whole.validated()):
+            study, rows = "extensions", extension_rows(departures)
+        else:
+            raise UserError(f"The recipe '{whole.name}' has no extension to take away.")
+        analysis = ablate(lab, graph, whole, chosen, study, rows)
+    publish(runs_dir, analysis, as_json, lambda result: show_table(ablation_table(result)))

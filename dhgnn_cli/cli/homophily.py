@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from dhgnn_cli.analysis.terms import MEASURE_TITLES, directions, has_ratios, label_kind
 from dhgnn_cli.cli import options, render
 from dhgnn_cli.errors import UserError
 
@@ -74,32 +75,33 @@ def command(
 
 def show(result: dict[str, Any]) -> None:
     kind = "directed" if result["directed"] else "undirected"
-    overall = result["measures"] | {"reciprocity": result["reciprocity"]}
+    of_classes = label_kind(result) == "class"
+    overall = (result["measures"] if of_classes else {}) | {"reciprocity": result["reciprocity"]}
     render.table(
         f"{result['dataset']}: {result['nodes']:,} nodes, {result['edges']:,} {kind} edges",
         [name.capitalize() for name in overall],
         [[number(value) for value in overall.values()]],
         text_columns=0,
     )
-    directions = ["forward", "backward"] if result["directed"] else ["forward"]
-    if result["measures"]["edge"] is not None:
-        show_hops("Homophily by exact distance", result, directions)
-        show_hops("Homophily by random walk", result["walk"], directions)
+    ways = directions(result)
+    if has_ratios(result):
+        chance = "" if of_classes else f"; random pairs: {number(result['random_pairs'])}"
+        show_hops(f"{MEASURE_TITLES[label_kind(result)]} by exact distance{chance}", result, ways)
+        if result["walk"]:
+            show_hops("Homophily by random walk", result["walk"], ways)
     if similarity := result["feature_similarity"]:
         title = f"Feature cosine by random walk; random pairs: {number(similarity['random_pairs'])}"
-        show_hops(title, similarity, directions, counted="Count")
+        show_hops(title, similarity, ways, counted="Count")
     if result["class_matrix"]:
         show_matrices(result)
     for sentence in result["summary"]:
         render.say(sentence)
 
 
-def show_hops(
-    title: str, rows: dict[str, Any], directions: list[str], counted: str = "Nodes"
-) -> None:
+def show_hops(title: str, rows: dict[str, Any], ways: list[str], counted: str = "Nodes") -> None:
     table = [("Hop", [str(row["hop"]) for row in rows["forward"]])]
-    for direction in directions:
-        name, found = direction.capitalize() if len(directions) > 1 else "Mean", rows[direction]
+    for direction in ways:
+        name, found = direction.capitalize() if len(ways) > 1 else "Mean", rows[direction]
         table.append((name, [number(row["ratio"]) for row in found]))
         if any(row["interval"] for row in found):
             spans = [" to ".join(f"{end:z.3f}" for end in row["interval"] or []) for row in found]

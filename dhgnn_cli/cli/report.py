@@ -10,14 +10,16 @@ from typer import Option
 from dhgnn_cli.cli import options, render
 
 
-class Format(StrEnum):
+class ReportFormat(StrEnum):
     markdown = "markdown"
     latex = "latex"
     csv = "csv"
 
 
 def command(
-    form: Annotated[Format, Option("--format", help="How to write the tables.")] = Format.markdown,
+    form: Annotated[
+        ReportFormat, Option("--format", help="How to write the tables.")
+    ] = ReportFormat.markdown,
     out: Annotated[
         Path | None,
         Option(file_okay=False, help="Write the tables and the figures into this folder."),
@@ -28,7 +30,9 @@ def command(
     table: Annotated[
         list[str] | None,
         Option(
-            help="1, measures, 2, 3, 4, 5, A1, sweeps or figures. Repeatable.", show_default="all"
+            help="graphs, measures, node, link, ablations, timing, settings, sweeps or figures;"
+            " or the paper's 1 to 5 or A1. Repeatable.",
+            show_default="all",
         ),
     ] = None,
     dataset: Annotated[
@@ -36,9 +40,11 @@ def command(
     ] = None,
     json: options.Json = False,
     runs_dir: options.RunsDir = options.DEFAULT_RUNS_DIR,
+    data_dir: options.DataDir = None,
 ) -> None:
-    """Make tables in the paper's layout, and figures, from stored runs."""
+    """Make tables and figures from stored runs."""
     from dhgnn_cli.reporting import report
+    from dhgnn_cli.reporting.folder import write_folder
     from dhgnn_cli.reporting.results import Results
     from dhgnn_cli.store import Store
 
@@ -47,8 +53,12 @@ def command(
     results = Results(store, dataset or [], with_published=published)
     built = report.build(results, parts)
     tables = [one for part in built.values() for one in part]
-    figures = report.gather_figures(results, out) if out and "figures" in parts else {}
-    files = report.write(tables, figures, form, out) if out and (tables or figures) else []
+    files: list[Path] = []
+    figures: dict[str, str] = {}
+    if out:
+        files, figures = write_folder(
+            results, tables, form, out, with_figures="figures" in parts, data_dir=data_dir
+        )
 
     for path, reason in store.damaged.items():
         render.note(f"Skipped {path}: {reason}")

@@ -1,6 +1,7 @@
 """What `tune`, `ablate`, `sweep` and `gates` share: their input, and keeping their result."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from dhgnn_cli.data.load import load_graph
 from dhgnn_cli.data.splits import parse_splits
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.experiments.request import Request
+from dhgnn_cli.reporting.table import ReportTable
 from dhgnn_cli.runs.run import check_suits
 from dhgnn_cli.store import Analysis, Store
 from dhgnn_cli.tasks.registry import TASKS
@@ -27,6 +29,14 @@ def load_study(
     for request in requests:
         check_suits(request.recipes[0], graph)
     return graph, parse_splits(splits, TASKS[requests[0].recipes[0].task].split_count(graph))
+
+
+def show_table(table: ReportTable) -> None:
+    rows = [[replace(cell, style=None) for cell in row] for row in table.rows]
+    texts = ([cell.shown for cell in row] for row in rows)
+    render.table(table.title, table.header, texts, text_columns=table.text_columns)
+    for note in replace(table, rows=rows).all_notes():
+        render.say(note)
 
 
 def publish(

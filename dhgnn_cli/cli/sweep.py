@@ -1,8 +1,8 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from dhgnn_cli.cli import options, render
+from dhgnn_cli.cli import options
 
 
 def command(
@@ -27,10 +27,11 @@ def command(
 ) -> None:
     """Train over a grid of one or two settings, such as depth or the loss weights."""
     from dhgnn_cli.cli.progress import live_lab
-    from dhgnn_cli.cli.study import load_study, publish
+    from dhgnn_cli.cli.study import load_study, publish, show_table
     from dhgnn_cli.experiments.auto import choose_recipe
     from dhgnn_cli.experiments.grid import parse_grid, sweep, vary_recipes
     from dhgnn_cli.experiments.request import check_requests
+    from dhgnn_cli.reporting.studies import sweep_table
 
     points = parse_grid(vary)
     requests = check_requests([dataset], model, task, recipe, changes, splits, data_dir)
@@ -39,21 +40,4 @@ def command(
     with live_lab(runs_dir, seed, device, threads, workers, cluster) as lab:
         recipes = [choose_recipe(lab, graph, request.recipes) for request in requests]
         analysis = sweep(lab, graph, recipes, points, chosen)
-    publish(runs_dir, analysis, as_json, _show)
-
-
-def _show(result: dict[str, Any]) -> None:
-    render.table(
-        f"{result['dataset']}: {result['metric']} over"
-        f" {render.counted(len(result['splits']), 'split')}",
-        ["model", *result["keys"], "validation", "test"],
-        (
-            [
-                cell["model"],
-                *map(render.setting, cell["values"].values()),
-                render.spread(cell["val"]),
-                render.spread(cell["test"]),
-            ]
-            for cell in result["cells"]
-        ),
-    )
+    publish(runs_dir, analysis, as_json, lambda result: show_table(sweep_table(result)))

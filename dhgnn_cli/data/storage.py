@@ -31,15 +31,21 @@ def stored_graphs(data_dir: Path | None) -> dict[str, Path]:
     return {path.name if catalog.is_reserved(path.stem) else path.stem: path for path in paths}
 
 
+def stored_origins(data_dir: Path | None) -> list[graphfile.Origin]:
+    """Of the stored graphs that can be read."""
+    origins = []
+    for path in stored_graphs(data_dir).values():
+        with suppress(UserError):
+            origins.append(graphfile.origin(path))
+    return origins
+
+
 def check_output(out: Path, graph: Graph, data_dir: Path | None) -> None:
     """Refuses to replace this graph's file, or a table that any stored graph was imported from."""
     if not out.exists():
         return
-    inputs: list[Path | str | None] = [graph.path, *graph.sources]
-    for path in stored_graphs(data_dir).values():
-        with suppress(UserError):
-            inputs += graphfile.origin(path).sources
-    refuse_to_replace(out, inputs)
+    sources = (source for origin in stored_origins(data_dir) for source in origin.sources)
+    refuse_to_replace(out, [graph.path, *graph.sources, *sources])
     if graph.encoding is not None and out.is_file() and not is_our_table(out):
         raise UserError(
             f"{out} was not written by dhgnn, and may be what {graph.name} was imported from.",

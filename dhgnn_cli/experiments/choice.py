@@ -54,8 +54,8 @@ def best_runs(
     while left:
         standing = [_standing(runs[0], graph) for runs in left]
         first = [runs for runs, own in zip(left, standing, strict=True) if own == min(standing)]
-        rivals = [runs for runs in first if runs[0].protocol == first[0][0].protocol]
-        winner = best_by_validation(rivals)
+        candidates = [runs for runs in first if runs[0].protocol == first[0][0].protocol]
+        winner = best_by_validation(candidates)
         runs = sorted(winner, key=lambda run: (run.split, run.seed))
         try:
             chosen = restore(runs[0])
@@ -65,7 +65,7 @@ def best_runs(
             continue
         for refusal in refusals:
             log.info("Passing over a recipe that ranks higher. %s", refusal)
-        return chosen, runs, len(rivals)
+        return chosen, runs, len(candidates)
     raise refusals[0]
 
 

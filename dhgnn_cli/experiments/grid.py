@@ -7,40 +7,14 @@ from typing import Any
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError, raise_together
 from dhgnn_cli.experiments.lab import Lab, finished
-from dhgnn_cli.models.dhgnn.settings import AS_PUBLISHED, DhgnnSettings
-from dhgnn_cli.models.registry import model_class
+from dhgnn_cli.paper.ablation import AblationRow
 from dhgnn_cli.recipe import Recipe
 from dhgnn_cli.recipe_files import parse_assignments, parse_value
-from dhgnn_cli.reporting.statistics import paired_difference, summary
+from dhgnn_cli.reporting.selection import common_metric
+from dhgnn_cli.reporting.statistics import missing_scores, paired_difference, summary
 from dhgnn_cli.store import Analysis, RunRecord, digest, slug
 
 log = logging.getLogger(__name__)
-
-COMPONENTS = ("gates", "fusion", "branch_loss", "importance_loss")
-LABELS = ("two GCNs", "+ resettable gates", "+ fusion", "+ branch loss", "+ importance loss")
-
-
-def paper_rows(recipe: Recipe) -> dict[str, Recipe]:
-    """Table 4. The last row is the recipe, with any of the four parts that it lacks restored."""
-    s, ordinary = recipe.settings, DhgnnSettings()
-    whole = {"gated": True, "fusion": "gated", "directions": "both"}
-    whole |= {key: s[key] or getattr(ordinary, key) for key in ("branch_coef", "imp_coef")}
-    branch_loss = whole | {"imp_coef": 0}
-    # Without the branch loss, the stop-gradient would leave the encoders untrained.
-    fusion = branch_loss | {"branch_coef": 0, "stop_gradient": False}
-    gates = fusion | {"fusion": "sum"}
-    gcn = gates | {"gated": False, "degree_exponent": s["degree_exponent"] or 0.5}
-    changes = (gcn, gates, fusion, branch_loss, whole)
-    return dict(zip(LABELS, map(recipe.changed, changes), strict=True))
-
-
-def extension_rows(recipe: Recipe) -> dict[str, Recipe]:
-    """The recipe, then the recipe with each of its departures from the paper undone."""
-    departures = model_class("dhgnn").departures(recipe.validated())
-    if not departures:
-        raise UserError(f"The recipe '{recipe.name}' has no extension to take away.")
-    undone = {f"without {key}": recipe.changed({key: AS_PUBLISHED[key]}) for key in departures}
-    return {"whole recipe": recipe} | undone
 
 
 def _run_grid(
@@ -50,41 +24,45 @@ def _run_grid(
     return [outcomes[start : start + len(splits)] for start in range(0, len(outcomes), len(splits))]
 
 
-def _scores(records: list[RunRecord], part: str) -> list[float]:
+def _scores(records: list[RunRecord], part: str, metric: str) -> list[float]:
     """Of the splits on which the metric is defined, which are the same for every recipe."""
-    scores = (getattr(record, part).get(record.metric) for record in records)
+    scores = (getattr(record, part).get(metric) for record in records)
     return [score for score in scores if score is not None]
 
 
-def _cell(records: list[RunRecord]) -> dict[str, Any]:
-    values = {part: _scores(records, part) for part in ("val", "test")}
+def _cell(records: list[RunRecord], metric: str) -> dict[str, Any]:
+    values = {part: _scores(records, part, metric) for part in ("val", "test")}
     scores = {part: summary(own) if own else None for part, own in values.items()}
     return {"runs": [record.id for record in records], **scores}
 
 
-def ablate(lab: Lab, graph: Graph, recipe: Recipe, splits: list[int], study: str) -> Analysis:
-    variants = paper_rows(recipe) if study == "paper" else extension_rows(recipe)
-    runs = list(map(finished, _run_grid(lab, "Ablation", graph, list(variants.values()), splits)))
-    rows = []
-    for index, (label, variant) in enumerate(variants.items()):
-        row = {"label": label, "overrides": variant.overrides, **_cell(runs[index])}
-        rival = runs[index - 1 if study == "paper" else 0]
-        for key, part in (("val_difference", "val"), ("difference", "test")):
-            own = _scores(runs[index], part)
-            row[key] = paired_difference(own, _scores(rival, part)) if index and own else None
-        if study == "paper":
-            row["components"] = {name: index > place for place, name in enumerate(COMPONENTS)}
-        rows.append(row)
-    result = {
-        "dataset": graph.name,
-        "task": recipe.task,
-        "model": recipe.model,
-        "recipe": recipe.name,
-        "metric": runs[0][0].metric,
-        "study": study,
-        "splits": splits,
-        "rows": rows,
+def _shared(records: list[RunRecord]) -> dict[str, Any]:
+    """What all the recipes of a study have in common, from the runs of one."""
+    metric, first = common_metric(records), records[0]
+    return {
+        "dataset": first.dataset,
+        "task": first.task,
+        "protocol": first.protocol,
+        "metric": metric,
+        "splits": [record.split for record in records],
+        "missing": [gap for gap in missing_scores(records) if gap["metric"] == metric],
     }
+
+
+def ablate(
+    lab: Lab, graph: Graph, recipe: Recipe, splits: list[int], study: str, rows: list[AblationRow]
+) -> Analysis:
+    variants = [recipe.changed(row.changes) for row in rows]
+    runs = list(map(finished, _run_grid(lab, "Ablation", graph, variants, splits)))
+    result = _shared(runs[0]) | {"model": recipe.model, "recipe": recipe.name, "study": study}
+    metric, result["rows"] = result["metric"], []
+    for row, variant, own in zip(rows, variants, runs, strict=True):
+        stored = {"label": row.label, "overrides": variant.overrides, **_cell(own, metric)}
+        baseline = [] if row.baseline is None else runs[row.baseline]
+        for key, part in (("val_difference", "val"), ("difference", "test")):
+            scores, before = (_scores(records, part, metric) for records in (own, baseline))
+            stored[key] = paired_difference(scores, before) if before else None
+        result["rows"].append(stored | row.details)
     return Analysis("ablate", slug(graph.name, recipe.task, study, _key(graph, [recipe])), result)
 
 
@@ -117,26 +95,26 @@ def sweep(
 ) -> Analysis:
     """A point that fails on any split is left empty, and the others carry on."""
     varied, keys = vary_recipes(recipes, points), list(points[0])
-    cells, metric = [], None
-    for recipe, outcomes in zip(
-        varied, _run_grid(lab, "Sweep", graph, varied, splits), strict=True
-    ):
-        values = {key: recipe.settings[key] for key in keys}
+    cells, runs = [], []
+    outcomes = _run_grid(lab, "Sweep", graph, varied, splits)
+    for recipe, point, own in zip(varied, points * len(recipes), outcomes, strict=True):
+        # A stack passes a key that it lacks on to its members.
+        values = {key: recipe.settings.get(key, point[key]) for key in keys}
+        cells.append({"model": recipe.model, "recipe": recipe.name, "values": values})
         try:
-            records = finished(outcomes)
-            metric = records[0].metric
+            runs.append(finished(own))
         except UserError as error:
             log.info("%s with %s failed: %s", recipe.model, values, error.message)
-            records = []
-        cells.append(
-            {"model": recipe.model, "recipe": recipe.name, "values": values} | _cell(records)
-        )
-    if metric is None:
+            runs.append([])
+    if not any(runs):
         raise UserError("Every point of the sweep failed.")
-    task = recipes[0].task
-    result = {"dataset": graph.name, "task": task, "metric": metric, "splits": splits, "keys": keys}
-    name = slug(graph.name, task, *(key.replace("_", "-") for key in keys), _key(graph, recipes))
-    return Analysis("sweep", name, result | {"cells": cells})
+    result = _shared(next(filter(None, runs))) | {"keys": keys}
+    result["cells"] = [
+        cell | _cell(records, result["metric"]) for cell, records in zip(cells, runs, strict=True)
+    ]
+    varies = (key.replace("_", "-") for key in keys)
+    name = slug(graph.name, recipes[0].task, *varies, _key(graph, recipes))
+    return Analysis("sweep", name, result)
 
 
 def _key(graph: Graph, recipes: list[Recipe]) -> str:

@@ -7,7 +7,7 @@ from dhgnn_cli.data.splits import parse_splits
 from dhgnn_cli.experiments.auto import choose_recipe
 from dhgnn_cli.experiments.lab import Lab, finished
 from dhgnn_cli.recipe import Recipe, candidates
-from dhgnn_cli.reporting.statistics import summarise, summary
+from dhgnn_cli.reporting.statistics import missing_scores, summarise, summary
 from dhgnn_cli.runs.run import check_suits
 from dhgnn_cli.store import RunRecord, Scores
 from dhgnn_cli.tasks.registry import TASKS
@@ -47,7 +47,7 @@ def train_splits(
         "departures": first.departures,
         "val": summarise(records, "val"),
         "test": summarise(records, "test"),
-        "missing": _missing(records),
+        "missing": missing_scores(records),
         "branches": _summarise_each([{"": record.branches} for record in records])[""],
         "references": references,
         "runs": [_run(record) for record in records],
@@ -68,15 +68,6 @@ def _member(records: list[RunRecord], name: str) -> dict[str, Any] | None:
         return None
     scores = _summarise_each([{part: run[part] for part in ("val", "test")} for run in runs])
     return {"weight": sum(run["weight"] for run in runs) / len(records), **scores}
-
-
-def _missing(records: list[RunRecord]) -> list[dict[str, Any]]:
-    return [
-        {"split": record.split, "part": part, "metric": metric, "reason": reason}
-        for record in records
-        for part, reasons in record.missing.items()
-        for metric, reason in reasons.items()
-    ]
 
 
 def _features_only(lab: Lab, graph: Graph, recipe: Recipe, splits: list[int]) -> list[RunRecord]:

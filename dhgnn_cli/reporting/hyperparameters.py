@@ -1,39 +1,64 @@
-"""Table A1: the settings behind each of DHGNN's rows in Tables 2 and 3."""
+"""The settings behind the rows of the score tables, for every model but the baselines."""
 
 from typing import Any
 
-from dhgnn_cli.reporting import published
-from dhgnn_cli.reporting.results import Results, graph_title, leak_notes, position
-from dhgnn_cli.reporting.scores import column_title, columns_of, row_order
-from dhgnn_cli.reporting.selection import Grid
-from dhgnn_cli.reporting.table import Cell, Table, quoted, setting
+from dhgnn_cli.models import registry
+from dhgnn_cli.paper import layout, published
+from dhgnn_cli.reporting.leaderboard import (
+    Leaderboard,
+    Variant,
+    benchmark_title,
+    benchmarks_of,
+    variant_order,
+)
+from dhgnn_cli.reporting.names import graph_title, model_title, position, uses_labels
+from dhgnn_cli.reporting.results import Results
+from dhgnn_cli.reporting.table import Cell, ReportTable, quoted, setting
 from dhgnn_cli.store import slug
 
+NAME = layout.table_name("settings")
 
-def setting_tables(results: Results, grid: Grid) -> list[Table]:
+
+def setting_tables(results: Results, board: Leaderboard) -> list[ReportTable]:
     tables = []
     for task in ("node", "link"):
-        columns = columns_of(grid, task)
-        rows = {r for c in columns for r in grid[c] if r.model == "dhgnn" and r.ensemble == 1}
-        for row in sorted(rows, key=row_order):
-            used = {c: grid[c][row].runs[0].settings for c in columns if row in grid[c]}
-            keys = {key for settings in used.values() for key in settings}
-            body = [
-                [Cell(key), *(_cell(settings, key) for settings in used.values())]
-                for key in sorted(keys, key=lambda key: position(key, published.TABLE_A1))
-            ]
-            header = ["Setting", *(column_title(results, column, columns) for column in used)]
-            title = f"Table A1: Settings of DHGNN ({row.recipe}), {task} task"
-            notes = leak_notes(column.data.dataset for column in used)
-            tables.append(Table(slug("table-a1", task, row.recipe), title, header, body, notes))
+        variants = {variant for b in benchmarks_of(board, task) for variant in board[b]}
+        shown = (v for v in variants if v.ensemble == 1 and not _is_baseline(v.model))
+        tables += [_table(results, board, task, v) for v in sorted(shown, key=variant_order)]
     if graphs := results.paper_graphs:
         body = [
             [Cell(key), *(quoted(values[graph]) for graph in graphs)]
             for key, values in published.TABLE_A1.items()
         ]
-        title, header = "Table A1, as published", ["Setting", *map(graph_title, graphs)]
-        tables.append(Table("table-a1-published", title, header, body, leak_notes(graphs)))
+        title = f"Table {layout.NUMBERS['settings']}, as published"
+        header, notes = ["Setting", *map(graph_title, graphs)], layout.leak_notes(graphs)
+        tables.append(ReportTable(f"{NAME}-published", title, header, body, notes))
     return tables
+
+
+def _is_baseline(model: str) -> bool:
+    """Their settings are those of their shipped recipes, and would fill thirty tables."""
+    return model in registry.model_names() and model != "dhgnn" and not uses_labels(model)
+
+
+def _table(results: Results, board: Leaderboard, task: str, variant: Variant) -> ReportTable:
+    benchmarks, model = benchmarks_of(board, task), variant.model
+    used = {b: board[b][variant].runs[0].settings for b in benchmarks if variant in board[b]}
+    every_key = {key for settings in used.values() for key in settings}
+    # A stack's `MEMBER.KEY` would repeat that member's own table.
+    keys = {key for key in every_key if "." not in key or _is_baseline(key.partition(".")[0])}
+    order = published.TABLE_A1 if model == "dhgnn" else ["members"]
+    body = [
+        [Cell(key), *(_cell(settings, key) for settings in used.values())]
+        for key in sorted(keys, key=lambda key: position(key, order))
+    ]
+    header = ["Setting", *(benchmark_title(results, b, benchmarks) for b in used)]
+    datasets = [benchmark.data.dataset for benchmark in used]
+    title = f"Settings of {model_title(model, '')} ({variant.recipe}), {task} task"
+    notes = ["A member that is no baseline has a table of its own."] * (keys != every_key)
+    name = slug(NAME, task, *[model] * (model != "dhgnn"), variant.recipe)
+    title, notes = layout.heading("settings", title, datasets), notes + layout.leak_notes(datasets)
+    return ReportTable(name, title, header, body, notes)
 
 
 def _cell(settings: dict[str, Any], key: str) -> Cell:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from dhgnn_cli.reporting.table import Cell, Table
+from dhgnn_cli.reporting.table import Cell, ReportTable
 
 PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,landscape,margin=15mm]{geometry}
@@ -42,7 +42,7 @@ SYMBOLS = {
 SPECIAL = re.compile(r"[^ -\"'-)+-;=?-Z`-zÀ-ÏÑ-ÖØ-Ýß-ïñ-öø-ý]")
 
 
-def document(tables: Sequence[Table], figures: Mapping[str, str]) -> str:
+def document(tables: Sequence[ReportTable], figures: Mapping[str, str]) -> str:
     """`figures` maps a path without its suffix to a caption."""
     lines = [PREAMBLE]
     for table in tables:
@@ -62,7 +62,7 @@ def document(tables: Sequence[Table], figures: Mapping[str, str]) -> str:
     return "\n".join([*lines, "", r"\end{document}", ""])
 
 
-def _grid(table: Table, caption: str) -> Iterator[str]:
+def _grid(table: ReportTable, caption: str) -> Iterator[str]:
     lead = table.text_columns
     yield rf"\begin{{longtable}}{{{'l' * lead}{'r' * (len(table.header) - lead)}}}"
     yield rf"\caption*{{{_escape(caption)}}} \\"

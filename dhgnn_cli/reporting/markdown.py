@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from dhgnn_cli.reporting.table import Cell, Table
+from dhgnn_cli.reporting.table import Cell, ReportTable
 
 # An underscore inside a word is no markup, and settings have many. Nor is a bracket that
 # no link's address or label follows.
@@ -12,7 +12,7 @@ CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 STYLES = {None: "{}", "best": "**{}**", "second": "<u>{}</u>", "published": "*{}*"}
 
 
-def document(tables: Sequence[Table], figures: Mapping[str, str]) -> str:
+def document(tables: Sequence[ReportTable], figures: Mapping[str, str]) -> str:
     """`figures` maps a path without its suffix to a caption."""
     parts = []
     for table in tables:
@@ -24,7 +24,7 @@ def document(tables: Sequence[Table], figures: Mapping[str, str]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _grid(table: Table) -> Iterator[str]:
+def _grid(table: ReportTable) -> Iterator[str]:
     lines = [list(map(_escape, table.header)), *(list(map(_cell, row)) for row in table.rows)]
     widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
     lead = table.text_columns

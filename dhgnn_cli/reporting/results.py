@@ -1,5 +1,6 @@
 """What a report is made from: the sound records of a store, and the names of their graphs."""
 
+import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,29 +10,19 @@ from typing import Any, NamedTuple, TypeVar
 
 from dhgnn_cli.data.catalog import canonical
 from dhgnn_cli.errors import UserError, raise_together, suggest
-from dhgnn_cli.models import registry
-from dhgnn_cli.reporting import published
+from dhgnn_cli.paper import published
+from dhgnn_cli.reporting.names import graph_order, graph_title
+from dhgnn_cli.reporting.selection import superseded
 from dhgnn_cli.store import Analysis, RunRecord, Store
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 DAMAGE = (AttributeError, LookupError, TypeError, ValueError)
 """What reading well-formed JSON of the wrong shape raises."""
 
-LEAKY = ("chameleon", "squirrel")
-METRICS = {
-    "accuracy": "Accuracy",
-    "auc": "AUC",
-    "ap": "AP",
-    "mrr": "MRR",
-    "hits@100": "Hits@100",
-    "hard_mrr": "Hard MRR",
-    "direction_accuracy": "Direction",
-    "one_way_auc": "One-way AUC",
-}
 
-
-class Data(NamedTuple):
+class GraphVersion(NamedTuple):
     """One version of a graph. An empty hash stands for the version in the paper."""
 
     dataset: str
@@ -46,6 +37,7 @@ class Results:
         self.with_published = with_published
         self.records = [record for record in store.records() if self._is_sound(record)]
         self.analyses = store.analyses()
+        self.superseded = superseded(self.records)
         self.paper_graphs = list(published.GRAPHS) if with_published else []
         names = {record.dataset for record in self.records}
         names.update(self.read(None, lambda result: str(result["dataset"])), self.paper_graphs)
@@ -54,6 +46,7 @@ class Results:
             self.records = [record for record in self.records if record.dataset in wanted]
             self.analyses = [a for a in self.analyses if a.result["dataset"] in wanted]
             self.paper_graphs = [name for name in self.paper_graphs if name in wanted]
+        self._leave_out({record.id for record in self.superseded})
 
     def read(self, kind: str | None, parse: Callable[[dict[str, Any]], T]) -> list[T]:
         """`parse` each analysis of a kind, leaving out those that turn out to be damaged."""
@@ -74,13 +67,13 @@ class Results:
             self.analyses = [other for other in self.analyses if other is not analysis]
 
     @cached_property
-    def statistics(self) -> dict[Data, dict[str, Any]]:
+    def statistics(self) -> dict[GraphVersion, dict[str, Any]]:
         """Of every graph seen, in the order of the tables."""
         found = dict(self.read("homophily", _graph_statistics))
-        found.update({Data(r.dataset, r.data_hash): r.statistics for r in self.records})
+        found.update({GraphVersion(r.dataset, r.data_hash): r.statistics for r in self.records})
         return dict(sorted(found.items(), key=lambda item: graph_order(*item[0])))
 
-    def title(self, data: Data) -> str:
+    def title(self, data: GraphVersion) -> str:
         """Tells apart the versions of a graph that share a name."""
         title = graph_title(data.dataset)
         if not data.hash:
@@ -91,14 +84,29 @@ class Results:
             title += ", undirected"
         return f"{title} #{data.hash[:6]}" if versions.count(directed) > 1 else title
 
-    def quotes(self, data: Data) -> bool:
+    def quotes(self, data: GraphVersion) -> bool:
         """Whether published figures are wanted, and are about this version of the graph."""
         return self.with_published and (not data.hash or self.statistics[data]["directed"])
 
-    def unmeasured(self, shown: Iterable[Data], figures: Iterable[str]) -> list[Data]:
+    def unmeasured(
+        self, shown: Iterable[GraphVersion], figures: Iterable[str]
+    ) -> list[GraphVersion]:
         """The paper's graphs that have published `figures` and no column to show them in."""
         missing = set(figures) - {data.dataset for data in shown if self.quotes(data)}
-        return [Data(name) for name in self.paper_graphs if name in missing]
+        return [GraphVersion(name) for name in self.paper_graphs if name in missing]
+
+    def _leave_out(self, wrong: set[str]) -> None:
+        """These runs, and the studies that were made of them."""
+        self.records = [record for record in self.records if record.id not in wrong]
+        for analysis in [a for a in self.analyses if a.kind in ("ablate", "sweep") and wrong]:
+            with self.unless_damaged(analysis):
+                if wrong & run_ids(analysis.result):
+                    self.analyses.remove(analysis)
+                    log.info(
+                        "Left out %s-%s: its scores, from an earlier release, were wrong.",
+                        analysis.kind,
+                        analysis.name,
+                    )
 
     def _is_sound(self, record: RunRecord) -> bool:
         try:
@@ -109,15 +117,24 @@ class Results:
         return True
 
 
+def run_ids(study: dict[str, Any]) -> set[str]:
+    """Of an ablation or a sweep."""
+    return {run for part in study.get("rows") or study["cells"] for run in part["runs"]}
+
+
 def _check(record: RunRecord) -> None:
-    total = record.val[record.metric] + record.test[record.metric] + record.epoch_ms
+    for part in ("val", "test"):
+        if record.metric not in getattr(record, part) | record.missing.get(part, {}):
+            raise KeyError(f"{part} has no {record.metric}, and no reason for that")
+    total = record.epoch_ms + record.task_revision
+    total += sum(member["weight"] for member in record.members.values())
     for scores in (record.val, record.test, *record.references.values()):
         total += sum(scores.values())
     if not math.isfinite(total + record.split + record.seed + record.ensemble + record.revision):
         raise ValueError("a score is not a number")
     for kind, fields in (
         (str, (record.dataset, record.data_hash, record.model, record.recipe, record.protocol)),
-        (dict, (record.settings, record.overrides, record.environment)),
+        (dict, (record.settings, record.overrides, record.environment, record.left_out)),
         (list, (record.departures,)),
         (bool, (record.statistics["directed"],)),
     ):
@@ -125,9 +142,9 @@ def _check(record: RunRecord) -> None:
             raise TypeError(f"expected {kind.__name__} in {fields}")
 
 
-def _graph_statistics(result: dict[str, Any]) -> tuple[Data, dict[str, Any]]:
+def _graph_statistics(result: dict[str, Any]) -> tuple[GraphVersion, dict[str, Any]]:
     statistics = result["statistics"] | {"directed": bool(result["statistics"]["directed"])}
-    return Data(result["dataset"], result["data_hash"]), statistics
+    return GraphVersion(result["dataset"], result["data_hash"]), statistics
 
 
 def _matching(asked: Sequence[str], known: set[str]) -> set[str]:
@@ -144,32 +161,3 @@ def _matching(asked: Sequence[str], known: set[str]) -> set[str]:
                 errors.append(UserError(f"No results on '{name}'.", suggest(name, known) or stored))
     raise_together(errors)
     return wanted
-
-
-def graph_title(dataset: str) -> str:
-    return published.TITLES.get(dataset, dataset)
-
-
-def graph_order(dataset: str, *rest: str) -> tuple[Any, ...]:
-    return (position(dataset, published.TITLES), *rest)
-
-
-def model_title(model: str) -> str:
-    if model in registry.model_names():
-        return registry.about(model).title
-    return published.OTHER_MODELS.get(model, model)
-
-
-def position(name: str, order: Iterable[str]) -> tuple[int, str]:
-    """A sort key: as in `order`, and after those by name."""
-    known = list(order)
-    return (known.index(name) if name in known else len(known), name)
-
-
-def leak_notes(datasets: Iterable[str]) -> list[str]:
-    if set(datasets).isdisjoint(LEAKY):
-        return []
-    return [
-        "Chameleon and Squirrel hold duplicate nodes, which leak between training and test. "
-        "The graphs chameleon-filtered and squirrel-filtered are free of them."
-    ]

@@ -1,72 +1,72 @@
-"""Which runs fill which cell. Nothing here looks at a test score to choose."""
+"""Which runs still count, and which of several recipes wins. No test score chooses."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from math import fsum
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
-from dhgnn_cli.reporting.results import Data, Results
+from dhgnn_cli.reporting.names import metric_named
 from dhgnn_cli.store import RunRecord, Scores
-
-CUSTOM = "custom"
 
 BySplit = dict[tuple[int, str], float]
 """A score for each (split, split hash)."""
 
 
-class Column(NamedTuple):
-    data: Data
-    task: str
-    protocol: str
+def superseded(records: Sequence[RunRecord]) -> list[RunRecord]:
+    """The runs whose scores a later run on the same data has shown to be wrong."""
+    revisions: dict[tuple[str, str], int] = defaultdict(int)
+    on_split = defaultdict(list)
+    for run in records:
+        revisions[run.data_hash, run.task] = max(
+            revisions[run.data_hash, run.task], run.task_revision
+        )
+        if run.format > 1:
+            on_split[run.data_hash, run.task, run.protocol, run.split].append(run)
+
+    def lacked_a_class(old: RunRecord) -> bool:
+        later = on_split[old.data_hash, old.task, old.protocol, old.split]
+        return has_doubtful_auc(old) and any(
+            run.split_hash != old.split_hash or run.missing for run in later
+        )
+
+    return [
+        run
+        for run in records
+        if run.task_revision < revisions[run.data_hash, run.task] or lacked_a_class(run)
+    ]
 
 
-class Row(NamedTuple):
-    model: str
-    recipe: str
-    ensemble: int = 1
-
-
-@dataclass(frozen=True)
-class Entry:
-    runs: list[RunRecord]
-    """Of one group, oldest first."""
-    rivals: int
-    """How many other groups it was chosen over."""
-
-
-Grid = dict[Column, dict[Row, Entry]]
-
-
-def select(results: Results) -> Grid:
-    studied = set().union(
-        *results.read("ablate", lambda result: _run_ids(result["rows"])),
-        *results.read("sweep", lambda result: _run_ids(result["cells"])),
-    )
-    candidates: dict[tuple[Column, Row], list[list[RunRecord]]] = defaultdict(list)
-    for runs in pool(results.records):
-        # Equal settings are one group, whatever the recipe was called when each split ran.
-        names = {r.recipe for r in runs if not r.overrides and not r.recipe.endswith(".yaml")}
-        if not names and all(run.overrides and run.id in studied for run in runs):
-            continue
-        run = runs[0]
-        column = Column(Data(run.dataset, run.data_hash), run.task, run.protocol)
-        for name in names or [CUSTOM]:
-            candidates[column, Row(run.model, name, run.ensemble)].append(runs)
-    grid: Grid = defaultdict(dict)
-    for (column, row), groups in candidates.items():
-        revision = max(runs[0].revision for runs in groups)
-        current = [runs for runs in groups if runs[0].revision == revision]
-        grid[column][row] = Entry(best_by_validation(current), len(current) - 1)
-    return grid
+def has_doubtful_auc(run: RunRecord) -> bool:
+    """Records of format 1 gave an AUC of 50 to a part without positives."""
+    return (run.format, run.task) == (1, "node") and 50 in (run.val.get("auc"), run.test.get("auc"))
 
 
 def pool(records: Iterable[RunRecord]) -> list[list[RunRecord]]:
-    """The records by group, with the newest of each (split, seed). Give them oldest first."""
+    """The records by group, with the newest of each (split, seed). Give them oldest first.
+
+    Where a split has been drawn anew, only the runs on its newest nodes are kept.
+    """
     groups: dict[str, dict[tuple[int, int], RunRecord]] = defaultdict(dict)
     for record in records:
         groups[record.group][record.split, record.seed] = record
-    return [sorted(runs.values(), key=lambda run: run.created) for runs in groups.values()]
+    pooled = []
+    for group in groups.values():
+        runs = sorted(group.values(), key=lambda run: run.created)
+        newest = {run.split: run.split_hash for run in runs}
+        pooled.append([run for run in runs if run.split_hash == newest[run.split]])
+    return pooled
+
+
+def common_metric(runs: Sequence[RunRecord]) -> str:
+    """Of their headline metrics, the one that most of them were scored by.
+
+    A number may be heavy-tailed in one split's training labels and not in another's.
+    """
+
+    def scored(name: str) -> int:
+        return sum(name in run.val or name in run.missing.get("val", ()) for run in runs)
+
+    return max(dict.fromkeys(run.metric for run in reversed(runs)), key=scored)
 
 
 def by_split(scored: Iterable[tuple[RunRecord, Scores]], metric: str) -> BySplit:
@@ -82,20 +82,24 @@ def scores_of(runs: list[RunRecord], part: Literal["val", "test"], metric: str) 
     return by_split(((run, getattr(run, part)) for run in runs), metric)
 
 
-def best_by_validation(groups: list[list[RunRecord]]) -> list[RunRecord]:
+def best_by_validation(
+    groups: list[list[RunRecord]], *, paired_only: bool = False
+) -> list[RunRecord]:
     """The group with the most splits holds until one beats it on the splits that they share.
 
-    Two that share none are compared by their own means.
+    Two that share none are compared by their own means, unless `paired_only`.
     """
     if len(groups) == 1:
         return groups[0]
-    metric = groups[0][0].metric
+    metric = common_metric([run for runs in groups for run in runs])
+    merit = metric_named(metric).merit
     scored = [(scores_of(runs, "val", metric), runs) for runs in groups]
     scored.sort(key=lambda pair: (len(pair[0]), pair[1][-1].created), reverse=True)
     best, holder = scored[0]
     for scores, runs in scored[1:]:
         shared = scores.keys() & best.keys()
-        if scores and _mean(scores, shared) > _mean(best, shared) + 1e-9:
+        comparable = shared if paired_only else scores
+        if comparable and merit(_mean(scores, shared) - _mean(best, shared)) > 1e-9:
             best, holder = scores, runs
     return holder
 
@@ -103,7 +107,3 @@ def best_by_validation(groups: list[list[RunRecord]]) -> list[RunRecord]:
 def _mean(scores: BySplit, shared: set[tuple[int, str]]) -> float:
     values = [scores[split] for split in shared or scores]
     return fsum(values) / len(values)
-
-
-def _run_ids(parts: list[dict[str, Any]]) -> set[str]:
-    return {run for part in parts for run in part["runs"]}

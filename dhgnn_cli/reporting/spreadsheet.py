@@ -5,10 +5,10 @@ import io
 from collections.abc import Iterator, Sequence
 
 from dhgnn_cli.export import spreadsheet_text
-from dhgnn_cli.reporting.table import Cell, Table
+from dhgnn_cli.reporting.table import Cell, ReportTable
 
 
-def document(tables: Sequence[Table]) -> str:
+def document(tables: Sequence[ReportTable]) -> str:
     """One table is plain CSV. Of several, each comes under its title and before a blank line."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -18,7 +18,7 @@ def document(tables: Sequence[Table]) -> str:
     return text.getvalue()
 
 
-def _columns(table: Table) -> Iterator[list[str | float | None]]:
+def _columns(table: ReportTable) -> Iterator[list[str | float | None]]:
     for index, title in enumerate(table.header):
         cells = [row[index] for row in table.rows]
         yield [spreadsheet_text(title), *map(_content, cells)]

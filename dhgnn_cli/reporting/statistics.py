@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any, Literal
 
+from dhgnn_cli.analysis.student import critical_t
 from dhgnn_cli.store import RunRecord
 
 
@@ -27,31 +27,20 @@ def summarise(
     return {metric: summary(sample) for metric, sample in values.items()}
 
 
+def missing_scores(records: Iterable[RunRecord]) -> list[dict[str, Any]]:
+    return [
+        {"split": record.split, "part": part, "metric": metric, "reason": reason}
+        for record in records
+        for part, reasons in record.missing.items()
+        for metric, reason in reasons.items()
+    ]
+
+
 def paired_difference(a: Sequence[float], b: Sequence[float]) -> dict[str, Any]:
     """The `mean` of a minus b and its 95% t interval. One pair has None for `low` and `high`."""
     differences = summary(x - y for x, y in zip(a, b, strict=True))
     mean, freedom = differences["mean"], len(a) - 1
     if not freedom:
         return {"mean": mean, "low": None, "high": None}
-    margin = _critical_t(freedom) * differences["std"] / math.sqrt(freedom)
+    margin = critical_t(freedom) * differences["std"] / math.sqrt(freedom)
     return {"mean": mean, "low": mean - margin, "high": mean + margin}
-
-
-@cache
-def _critical_t(freedom: int) -> float:
-    """The t with P(|T| < t) = 0.95, by bisection on the angle atan(t / √freedom)."""
-    low, high = 0.0, math.pi / 2
-    for _ in range(50):
-        angle = (low + high) / 2
-        low, high = (angle, high) if _central_mass(angle, freedom) < 0.95 else (low, angle)
-    return math.sqrt(freedom) * math.tan(low)
-
-
-def _central_mass(angle: float, freedom: int) -> float:
-    """P(|T| < √freedom · tan(angle)), which is a finite series for a whole `freedom`."""
-    odd, cosine = freedom % 2, math.cos(angle)
-    term, series = math.sin(angle) * cosine**odd, 0.0
-    for power in range(odd, freedom - 1, 2):
-        series += term
-        term *= cosine**2 * (power + 1) / (power + 2)
-    return (angle + series) * 2 / math.pi if odd else series

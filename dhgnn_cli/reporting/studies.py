@@ -1,88 +1,121 @@
-"""Tables of stored experiments: ablations (Table 4) and sweeps."""
+"""The tables of ablations and sweeps, as their commands print them and as a report has them."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from dhgnn_cli.reporting import published
-from dhgnn_cli.reporting.results import (
-    METRICS,
-    Results,
+from dhgnn_cli.paper import layout, published
+from dhgnn_cli.reporting.names import (
     graph_order,
     graph_title,
-    leak_notes,
+    metric_label,
+    metric_named,
     model_title,
+    unit,
 )
-from dhgnn_cli.reporting.table import Cell, Table, quoted, score, setting, words
+from dhgnn_cli.reporting.notes import protocol_notes, undefined_notes
+from dhgnn_cli.reporting.results import Results
+from dhgnn_cli.reporting.table import (
+    UNDEFINED,
+    Cell,
+    ReportTable,
+    merits,
+    quoted,
+    score,
+    setting,
+    words,
+)
 from dhgnn_cli.store import slug
 
 TICK = "✓"
+PARTS = {"val": "Validation", "test": "Test"}
 Label = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Ablation:
+class Ablation(NamedTuple):
+    """One graph's share of a report's table."""
+
     study: tuple[str, str, str]
     """Its kind, the model and the task."""
     dataset: str
     recipe: str
     metric: str
-    scores: dict[Label, Cell]
-    differences: dict[Label, Cell]
+    table: ReportTable
+    ticks: list[Label]
+    """For each row, the paper's components that it has."""
 
 
-def ablation_tables(results: Results) -> list[Table]:
+def ablation_table(result: dict[str, Any]) -> ReportTable:
+    metric, model, task = result["metric"], result["model"], result["task"]
+    rows = [
+        [Cell(str(row["label"])), *_scores(result, row), _difference(row["difference"], metric)]
+        for row in result["rows"]
+    ]
+    printed = merits({place: row[2] for place, row in enumerate(rows)}, metric)
+    for place, value in printed.items():
+        if value == max(printed.values()):
+            rows[place][2] = replace(rows[place][2], style="best")
+    title = (
+        f"Ablation of {model_title(model, task)} ({result['recipe']}) on"
+        f" {graph_title(result['dataset'])}, {task} task: {metric_label(metric)}"
+    )
+    header = ["Variant", *PARTS.values(), f"Test − {baseline_name(result['study'])} [95%]"]
+    return ReportTable(slug("ablation", result["dataset"]), title, header, rows, _notes(result))
+
+
+def baseline_name(study: str) -> str:
+    return "the row above" if study == "paper" else "the whole recipe"
+
+
+def ablation_tables(results: Results) -> list[ReportTable]:
     studies = defaultdict(list)
     for ablation in results.read("ablate", _ablation):
         studies[ablation.study].append(ablation)
     order = sorted(studies, key=lambda study: (study[0] != "paper", study[2] != "node", study))
-    return [_ablation_table(results, studies[study]) for study in order]
+    return [_side_by_side(results, studies[study]) for study in order]
 
 
 def _ablation(result: dict[str, Any]) -> Ablation:
-    scores, differences = {}, {}
-    for row in result["rows"]:
-        label: Label = (str(row["label"]),)
-        if result["study"] == "paper":
-            label = _ticks([row["components"][key] for key in published.COMPONENTS])
-        scores[label] = _score(row["test"], result, row["runs"])
-        differences[label] = _difference(row["difference"])
-    best = max(round(cell.value or 0, 2) for cell in scores.values())
-    for label, cell in scores.items():
-        if round(cell.value or 0, 2) == best:
-            scores[label] = replace(cell, style="best")
-    study = (result["study"], result["model"], result["task"])
-    metric = METRICS.get(result["metric"], result["metric"])
-    return Ablation(study, result["dataset"], result["recipe"], metric, scores, differences)
+    ticks = [
+        _ticks([row["components"][key] for key in published.COMPONENTS])
+        for row in result["rows"]
+        if result["study"] == "paper"
+    ]
+    study, table = (result["study"], result["model"], result["task"]), ablation_table(result)
+    return Ablation(study, result["dataset"], result["recipe"], result["metric"], table, ticks)
 
 
-def _ablation_table(results: Results, ablations: list[Ablation]) -> Table:
+def _side_by_side(results: Results, ablations: list[Ablation]) -> ReportTable:
     ablations.sort(key=lambda ablation: graph_order(ablation.dataset, ablation.recipe))
     kind, model, task = ablations[0].study
-    paper = kind == "paper"
+    datasets = [ablation.dataset for ablation in ablations]
+    ticked = kind == "paper" and layout.in_catalogue(datasets)
     quoting = results.with_published and ablations[0].study == ("paper", "dhgnn", "node")
-    quoting = quoting and any(a.dataset in published.TABLE_4[0] for a in ablations)
-    header = list(published.COMPONENTS.values()) if paper else ["Variant"]
+    quoting = quoting and any(dataset in published.TABLE_4[0] for dataset in datasets)
+    header = list(published.COMPONENTS.values()) if ticked else ["Variant"]
     lead, columns = len(header), []
     for ablation in ablations:
-        unit = "" if ablation.metric == "Accuracy" else f", {ablation.metric}"
-        header += [f"{graph_title(ablation.dataset)} ({ablation.recipe}{unit})", "Difference"]
-        columns += [ablation.scores, ablation.differences]
+        named = "" if ablation.metric == "accuracy" else f", {metric_named(ablation.metric).title}"
+        header += [f"{graph_title(ablation.dataset)} ({ablation.recipe}{named})", "Difference"]
+        own = ablation.table.rows
+        keys = ablation.ticks if ticked else [(row[0].text,) for row in own]
+        columns += [{key: row[n] for key, row in zip(keys, own, strict=True)} for n in (2, 3)]
         if quoting:
             header.append("Published")
             columns.append(_published_ablation(ablation.dataset))
-    labels = dict.fromkeys(label for ablation in ablations for label in ablation.scores)
+    labels = dict.fromkeys(label for column in columns for label in column)
     rows = [words(*label) + [column.get(label, Cell()) for column in columns] for label in labels]
-    base = "the row above" if paper else "the first row, the whole recipe"
     notes = [
         "Test scores, mean ± standard deviation, with the recipe named beside each graph. A "
-        f"difference is to {base}, paired by split, with its 95% interval in brackets.",
-        *leak_notes(ablation.dataset for ablation in ablations),
+        f"difference is to {baseline_name(kind)}, paired by split, with its 95% interval in "
+        "brackets.",
+        *(note for ablation in ablations for note in ablation.table.notes),
     ]
-    subject = "components" if paper else "extensions"
-    title = f"Table 4: Ablation of {model_title(model)}'s {subject}, {task} task (%)"
-    name = slug("table-4", subject, model, task)
-    return Table(name, title, header, rows, notes, text_columns=lead, block_columns=6)
+    subject = "components" if kind == "paper" else "extensions"
+    title = f"Ablation of {model_title(model, task)}'s {subject}, {task} task"
+    title = layout.heading("ablations", title + unit(*(a.metric for a in ablations)), datasets)
+    name = slug(layout.table_name("ablations"), subject, model, task)
+    return ReportTable(name, title, header, rows, notes, text_columns=lead, block_columns=6)
 
 
 def _published_ablation(dataset: str) -> dict[Label, Cell]:
@@ -97,34 +130,50 @@ def _ticks(present: list[bool]) -> Label:
     return tuple(TICK if on else "" for on in present)
 
 
-def _score(spread: dict[str, float], result: dict[str, Any], runs: list[str]) -> Cell:
-    return score(spread["mean"], spread["std"], len(result["splits"]), runs)
-
-
-def _difference(difference: dict[str, Any] | None) -> Cell:
+def _difference(difference: dict[str, Any] | None, metric: str) -> Cell:
     if difference is None:
         return Cell()
+    form = "+z.2f" if metric_named(metric).percent else "+z.4g"
     mean, low, high = (difference[key] for key in ("mean", "low", "high"))
-    interval = "" if low is None else f" [{low:+z.2f}, {high:+z.2f}]"
-    return Cell(f"{mean:+z.2f}{interval}")
+    interval = "" if low is None else f" [{low:{form}}, {high:{form}}]"
+    return Cell(f"{mean:{form}}{interval}")
 
 
-def sweep_tables(results: Results) -> list[Table]:
-    return results.read("sweep", _sweep_table)
-
-
-def _sweep_table(result: dict[str, Any]) -> Table:
+def sweep_table(result: dict[str, Any]) -> ReportTable:
     dataset, keys, task = result["dataset"], result["keys"], result["task"]
     rows = []
     for cell in result["cells"]:
         values = (setting(cell["values"][key]) for key in keys)
-        parts = (cell["val"], cell["test"])
-        rows.append(
-            words(model_title(cell["model"]), cell["recipe"], *values)
-            + [_score(part, result, cell["runs"]) if part else Cell("failed") for part in parts]
-        )
-    metric = METRICS.get(result["metric"], result["metric"])
-    title = f"Sweep of {' and '.join(keys)} on {graph_title(dataset)}, {task} task: {metric} (%)"
-    header = ["Model", "Recipe", *keys, "Validation", "Test"]
-    name = slug("sweep", dataset, task, *keys)
-    return Table(name, title, header, rows, leak_notes([dataset]), text_columns=len(header) - 2)
+        named = words(model_title(cell["model"], task), cell["recipe"], *values)
+        rows.append(named + _scores(result, cell))
+    title = (
+        f"Sweep of {' and '.join(keys)} on {graph_title(dataset)}, {task} task:"
+        f" {metric_label(result['metric'])}"
+    )
+    header, name = ["Model", "Recipe", *keys, *PARTS.values()], slug("sweep", dataset, task, *keys)
+    return ReportTable(name, title, header, rows, _notes(result), text_columns=len(header) - 2)
+
+
+def sweep_tables(results: Results) -> list[ReportTable]:
+    return results.read("sweep", sweep_table)
+
+
+def _scores(result: dict[str, Any], row: dict[str, Any]) -> list[Cell]:
+    cells = []
+    for part in PARTS:
+        undefined = sum(gap["part"] == part for gap in result.get("missing", ()))
+        splits = len(result["splits"]) - undefined
+        if row[part]:
+            cells.append(score(row[part], result["metric"], splits, row["runs"]))
+        else:
+            cells.append(Cell(UNDEFINED if row["runs"] else "failed"))
+    return cells
+
+
+def _notes(result: dict[str, Any]) -> list[str]:
+    graph = graph_title(result["dataset"])
+    return [
+        *(f"{graph}, {note}" for note in protocol_notes([result.get("protocol")])),
+        *undefined_notes(graph, result.get("missing", ())),
+        *layout.leak_notes([result["dataset"]]),
+    ]

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, TypeVar
+
+from dhgnn_cli.reporting.names import metric_named
+
+Key = TypeVar("Key")
 
 ALL_SPLITS = 10
 WITHIN_NOISE = "†"
+UNDEFINED = "undefined"
 
 
 @dataclass(frozen=True)
@@ -28,10 +33,17 @@ def number(value: float | None, layout: str) -> Cell:
     return Cell() if value is None else Cell(format(value, layout), value)
 
 
-def score(mean: float, std: float, splits: int, runs: Sequence[str] = ()) -> Cell:
+def score(spread: dict[str, float], metric: str, splits: int, runs: Sequence[str] = ()) -> Cell:
+    mean, std, text = spread["mean"], spread["std"], metric_named(metric).text
     if splits == 1:
-        return Cell(f"{mean:.2f}", mean, splits=1, runs=runs)
-    return Cell(f"{mean:.2f} ± {std:.2f}", mean, std, splits, runs=runs)
+        return Cell(text(mean), mean, splits=1, runs=runs)
+    return Cell(f"{text(mean)} ± {text(std)}", mean, std, splits, runs=runs)
+
+
+def merits(cells: dict[Key, Cell], metric: str) -> dict[Key, float]:
+    """The scores as they are printed, turned so that more is better."""
+    own = metric_named(metric)
+    return {k: own.merit(float(own.text(c.value))) for k, c in cells.items() if c.value is not None}
 
 
 def quoted(text: str) -> Cell:
@@ -53,7 +65,7 @@ def words(*texts: str) -> list[Cell]:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     name: str
     """Unique in a report, and safe as a file name."""
     title: str
@@ -65,7 +77,7 @@ class Table:
     block_columns: int = 5
     """How many of the other columns fit across a page."""
 
-    def blocks(self) -> Iterator["Table"]:
+    def blocks(self) -> Iterator["ReportTable"]:
         """The table cut to the width of a page. Each block leaves out its empty rows."""
         lead = self.text_columns
         for start in range(lead, len(self.header), self.block_columns):

@@ -11,6 +11,7 @@ from dhgnn_cli.analysis import hops as hops_module
 from dhgnn_cli.analysis import walks as walks_module
 from dhgnn_cli.analysis.homophily import measures
 from dhgnn_cli.analysis.hops import directed_links, distance_ratios, hop_ratios
+from dhgnn_cli.analysis.likeness import SameClass
 from dhgnn_cli.analysis.profile import profile
 from dhgnn_cli.analysis.walks import walk_ratios
 from dhgnn_cli.data.graph import Graph, adjacency_from_edges
@@ -127,9 +128,10 @@ def large():
 
 def test_intervals_cover_the_exact_mean_as_often_as_they_claim(large):
     links = directed_links(large)["forward"]
-    exact = distance_ratios(links, large.labels, 2).rows()[1]
+    classes = SameClass(large.labels)
+    exact = distance_ratios(links, classes, 2).rows()[1]
     assert exact["interval"] is None
-    samples = [distance_ratios(links, large.labels, 2, 128, seed).rows()[1] for seed in range(300)]
+    samples = [distance_ratios(links, classes, 2, 128, seed).rows()[1] for seed in range(300)]
     low, high = np.array([row["interval"] for row in samples]).T
     assert 0.91 < np.mean((low <= exact["ratio"]) & (exact["ratio"] <= high)) < 0.99
 

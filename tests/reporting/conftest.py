@@ -1,6 +1,6 @@
 import pytest
 
-from dhgnn_cli.reporting.report import build
+from dhgnn_cli.reporting.report import build, parse_parts
 from dhgnn_cli.reporting.results import Results
 from dhgnn_cli.store import Store
 
@@ -13,4 +13,9 @@ def store(tmp_path):
 
 @pytest.fixture
 def tables(store):
-    return lambda part, **options: build(Results(store, **options), [part])[part]
+
+    def of_part(part, **options):
+        (found,) = build(Results(store, **options), parse_parts([part])).values()
+        return found
+
+    return of_part

@@ -1,9 +1,9 @@
 import pytest
 from reporting.made_up import STATISTICS, ablation, analysis, sweep, train
 
-from dhgnn_cli.reporting.results import model_title
+from dhgnn_cli.reporting.names import model_title
 
-GCN, NDDGNN = model_title("gcn"), model_title("nddgnn")
+GCN, NDDGNN = model_title("gcn", "node"), model_title("nddgnn", "node")
 
 
 def shown(table):
@@ -91,8 +91,9 @@ def test_other_data_or_protocols_get_marked_columns(store, tables):
 def test_a_graph_scored_by_auc_says_so(store, tables):
     scores = [{"accuracy": 80, "auc": 91}]
     train(store, scores, scores, dataset="tolokers", metric="auc")
-    (table,) = tables("2")
+    table, every = tables("2")
     assert (table.header[2], table.rows[0][2].value) == ("Tolokers (AUC)", 91)
+    assert every.header[2:] == ["AUC", "Accuracy"]
     assert "filtered" not in " ".join(table.notes)
 
 

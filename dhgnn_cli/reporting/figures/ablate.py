@@ -1,11 +1,15 @@
 """An ablation: each row's score, and what its change is worth."""
 
+import math
 from typing import Any
 
 from matplotlib.figure import Figure
 
 from dhgnn_cli.reporting.figures.style import PALETTE, new_figure
-from dhgnn_cli.reporting.results import METRICS, graph_title, model_title
+from dhgnn_cli.reporting.names import graph_title, metric_label, model_title
+from dhgnn_cli.reporting.studies import baseline_name
+
+UNDEFINED = {"mean": math.nan, "std": math.nan}
 
 
 def figure(result: dict[str, Any]) -> Figure:
@@ -18,7 +22,7 @@ def figure(result: dict[str, Any]) -> Figure:
     ):
         look: dict[str, Any] = {"fmt": marker, "color": colour, "capsize": 2, "elinewidth": 1}
         places = [place + shift for place in range(len(rows))]
-        means, stds = ([row[part][figure] for row in rows] for figure in ("mean", "std"))
+        means, stds = ([(row[part] or UNDEFINED)[of] for row in rows] for of in UNDEFINED)
         scores.errorbar(means, places, xerr=stds, label=name, **look)
         for place, row in zip(places, rows, strict=True):
             if change := row.get(key):
@@ -26,13 +30,12 @@ def figure(result: dict[str, Any]) -> Figure:
                 changes.errorbar(change["mean"], place, xerr=margin, **look)
     scores.set_yticks(range(len(rows)), [row["label"] for row in rows])
     scores.set_ylim(len(rows) - 0.5, -0.5)
-    scores.set_xlabel(f"{METRICS.get(result['metric'], result['metric'])} (%), mean ± std")
-    base = "row above" if result["study"] == "paper" else "first row"
-    changes.set_xlabel(f"Difference to the {base}, 95% interval")
+    scores.set_xlabel(f"{metric_label(result['metric'])}, mean ± std")
+    changes.set_xlabel(f"Difference to {baseline_name(result['study'])}, 95% interval")
     changes.axvline(0, color="0.4", linewidth=0.8)
     for axes in (scores, changes):
         axes.grid()
     page.legend(loc="outside lower center", ncols=2)
-    model, graph = model_title(result["model"]), graph_title(result["dataset"])
+    model, graph = model_title(result["model"], result["task"]), graph_title(result["dataset"])
     page.suptitle(f"Ablation of {model} ({result['recipe']}) on {graph}")
     return page

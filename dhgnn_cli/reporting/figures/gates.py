@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dhgnn_cli.reporting.figures.style import BACKWARD, FORWARD, PALETTE, new_figure
-from dhgnn_cli.reporting.results import graph_title
+from dhgnn_cli.reporting.names import graph_title
 
 LOOKS = {"forward": (FORWARD, "o", -0.19), "backward": (BACKWARD, "s", 0.19)}
 """A direction's colour, its marker, and where its box stands beside the other's."""

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from dhgnn_cli.analysis.terms import MEASURE_TITLES, has_ratios, label_kind
 from dhgnn_cli.reporting.figures.style import BACKWARD, FORWARD, new_figure
 
 MOST_CLASSES_NUMBERED = 7
@@ -15,12 +16,15 @@ LONGEST_NAME = 14
 
 
 def figure(result: dict[str, Any]) -> Figure:
-    curves = []
-    if result["measures"]["edge"] is not None:
-        curves.append((result, "Exact distance", "Mean homophily ratio"))
-        curves.append((result["walk"], "Random walk", "Mean homophily ratio"))
-    if similarity := result["feature_similarity"]:
-        curves.append((similarity, "Features, random walk", "Mean cosine similarity"))
+    curves, kind = [], label_kind(result)
+    if has_ratios(result) and kind == "class":
+        curves.append((result, "Exact distance", "Mean homophily ratio", None))
+        curves.append((result["walk"], "Random walk", "Mean homophily ratio", None))
+    elif has_ratios(result):
+        curves.append((result, "Exact distance", MEASURE_TITLES[kind], result["random_pairs"]))
+    if cosines := result["feature_similarity"]:
+        chance = cosines["random_pairs"]
+        curves.append((cosines, "Features, random walk", "Mean cosine similarity", chance))
     heights = [2.8, 3.1] if result["class_matrix"] else [3.0]
     page = new_figure(7 if len(curves) > 1 else 4.5, sum(heights))
     page.suptitle(f"Homophily of {result['dataset']}")
@@ -29,15 +33,14 @@ def figure(result: dict[str, Any]) -> Figure:
         return page
     top, *bottom = page.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     panels = top.subplots(1, len(curves), squeeze=False)[0]
-    for axes, (rows, title, measure) in zip(panels, curves, strict=True):
+    for axes, (rows, title, measure, chance) in zip(panels, curves, strict=True):
         _draw_hops(axes, rows, result["directed"])
         axes.set(title=title, ylabel=measure)
-    if len(curves) > 1:
+        if chance is not None:
+            axes.axhline(chance, color="0.4", linestyle=":", label="Random pairs")
+    if kind == "class" and has_ratios(result):
         panels[1].sharey(panels[0])
         panels[0].autoscale(axis="y")
-    if similarity:
-        chance = similarity["random_pairs"]
-        panels[-1].axhline(chance, color="0.4", linestyle=":", label="Random pairs")
     keys = {
         label: line
         for axes in panels

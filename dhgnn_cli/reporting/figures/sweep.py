@@ -9,20 +9,19 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dhgnn_cli.reporting.figures.style import PALETTE, new_figure
-from dhgnn_cli.reporting.results import METRICS, graph_title, model_title
+from dhgnn_cli.reporting.names import graph_title, metric_label, metric_named, model_title
+from dhgnn_cli.reporting.studies import PARTS
 from dhgnn_cli.reporting.table import setting
 
 Models = dict[str, list[dict[str, Any]]]
-PARTS = {"val": "Validation", "test": "Test"}
 
 
 def figure(result: dict[str, Any]) -> Figure:
     models: Models = defaultdict(list)
     for cell in result["cells"]:
-        models[f"{model_title(cell['model'])} ({cell['recipe']})"].append(cell)
+        models[f"{model_title(cell['model'], result['task'])}, {cell['recipe']}"].append(cell)
     grid = {key: _ticks(result["cells"], key) for key in result["keys"]}
-    metric = f"{METRICS.get(result['metric'], result['metric'])} (%)"
-    page = (_lines if len(grid) == 1 else _heat_maps)(models, grid, metric)
+    page = (_lines if len(grid) == 1 else _heat_maps)(models, grid, result["metric"])
     count = len(result["splits"])
     page.suptitle(f"{graph_title(result['dataset'])}, {count} split{'s' * (count != 1)}")
     return page
@@ -37,7 +36,7 @@ def _ticks(cells: list[dict[str, Any]], key: str) -> list[str]:
 
 
 def _scores(cells: list[dict[str, Any]], grid: dict[str, list[str]], part: str) -> np.ndarray:
-    """The means and the deviations over the grid, NaN where a run failed."""
+    """The means and the deviations over the grid, NaN where there is no score."""
     scores = np.full((2, *map(len, grid.values())), np.nan)
     for cell in cells:
         if cell[part]:
@@ -50,7 +49,7 @@ def _scores(cells: list[dict[str, Any]], grid: dict[str, list[str]], part: str) 
 
 def _lines(models: Models, grid: dict[str, list[str]], metric: str) -> Figure:
     ((key, ticks),) = grid.items()
-    page = new_figure(max(7.5, 0.7 * len(ticks)), 3.2 + 0.2 * math.ceil(len(models) / 4))
+    page = new_figure(max(7.5, 0.7 * len(ticks)), 3.2 + 0.2 * math.ceil(len(models) / 3))
     panels = page.subplots(1, 2, sharey=True)
     for axes, (part, title) in zip(panels, PARTS.items(), strict=True):
         looks = zip(cycle(PALETTE), cycle("osD^v"))
@@ -61,8 +60,8 @@ def _lines(models: Models, grid: dict[str, list[str]], metric: str) -> Figure:
         axes.set_xticks(range(len(ticks)), ticks)
         axes.set(xlabel=key, title=title)
         axes.grid()
-    panels[0].set_ylabel(f"{metric}, mean ± std")
-    page.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    panels[0].set_ylabel(f"{metric_label(metric)}, mean ± std")
+    page.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return page
 
 
@@ -77,12 +76,12 @@ def _heat_maps(models: Models, grid: dict[str, list[str]], metric: str) -> Figur
         for axes, mean, title in zip(pair, means, PARTS.values(), strict=True):
             image = axes.imshow(mean, cmap="viridis", vmin=low, vmax=high, aspect="auto")
             for (y, x), value in np.ndenumerate(mean):
-                text = "failed" if np.isnan(value) else f"{value:.1f}"
+                text = "no score" if np.isnan(value) else metric_named(metric).text(value)
                 colour = "white" if value <= (low + high) / 2 else "black"
                 axes.text(x, y, text, color=colour, ha="center", va="center", fontsize=8)
             axes.set_xticks(range(len(columns)), columns)
             axes.set_yticks(range(len(rows)), rows)
             axes.set(xlabel=across, title=f"{name}: {title.lower()}")
         pair[0].set_ylabel(down)
-        page.colorbar(image, ax=pair, label=metric)
+        page.colorbar(image, ax=pair, label=metric_label(metric))
     return page

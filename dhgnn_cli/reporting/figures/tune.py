@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dhgnn_cli.reporting.figures.style import PALETTE, new_figure
-from dhgnn_cli.reporting.results import METRICS, graph_title, model_title
+from dhgnn_cli.reporting.names import graph_title, metric_named, model_title, unit
 
 
 def figure(result: dict[str, Any]) -> Figure:
@@ -21,9 +21,10 @@ def figure(result: dict[str, Any]) -> Figure:
     else:
         history = page.subplots()
     _history(history, sorted(result["trials"], key=lambda trial: trial["number"]))
-    history.set_ylabel(f"{METRICS.get(result['metric'], result['metric'])} on validation (%)")
+    metric, model = result["metric"], model_title(result["model"], result["task"])
+    history.set_ylabel(f"{metric_named(metric).title} on validation{unit(metric)}")
     page.legend(loc="outside lower center", ncols=4)
-    page.suptitle(f"Search for {model_title(result['model'])} on {graph_title(result['dataset'])}")
+    page.suptitle(f"Search for {model} on {graph_title(result['dataset'])}")
     return page
 
 

@@ -5,19 +5,6 @@ from typing import NamedTuple
 
 from dhgnn_cli.data.catalog import PAPER as GRAPHS
 
-TITLES = {
-    "cora-ml": "Cora-ML",
-    "citeseer-full": "Citeseer-Full",
-    "chameleon": "Chameleon",
-    "squirrel": "Squirrel",
-    "roman-empire": "Roman-Empire",
-    "chameleon-filtered": "Chameleon filtered",
-    "squirrel-filtered": "Squirrel filtered",
-} | {
-    name: name.title()
-    for name in ("texas", "cornell", "wisconsin", "actor", "minesweeper", "tolokers")
-}
-
 OTHER_MODELS = {"ibg-nn": "IBG-NN", "sdgae": "SDGAE"}
 """Models that are quoted and not implemented."""
 

@@ -1,0 +1,113 @@
+"""A report as a folder of files: its documents and its figures."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from dhgnn_cli.errors import UserError
+from dhgnn_cli.files import refuse_to_replace, replacing, write_text
+from dhgnn_cli.reporting import latex, markdown, spreadsheet
+from dhgnn_cli.reporting.figures import draw, figure_paths
+from dhgnn_cli.reporting.names import graph_title
+from dhgnn_cli.reporting.results import Results
+from dhgnn_cli.reporting.table import ReportTable
+from dhgnn_cli.store import Store
+
+# Without a byte-order mark, Excel reads UTF-8 as a local code page.
+BYTE_ORDER_MARK = "\ufeff"
+CAPTIONS = {
+    "homophily": "Homophily",
+    "gates": "Gates",
+    "ablate": "Ablation",
+    "sweep": "Sweep",
+    "tune": "Search",
+}
+
+
+def write_folder(
+    results: Results,
+    tables: Sequence[ReportTable],
+    form: str,
+    folder: Path,
+    *,
+    with_figures: bool = True,
+    data_dir: Path | None = None,
+) -> tuple[list[Path], dict[str, str]]:
+    """Returns the documents, and the figures' captions by relative path, less suffix.
+
+    Nothing is written if any file would replace an input.
+    """
+    planned = {folder / name: text for name, text in _documents(tables, {}, form).items()}
+    for analysis in results.analyses if with_figures else ():
+        planned |= dict.fromkeys(figure_paths(Store(folder), analysis), "")
+    _protect_inputs(planned, results.store, data_dir)
+    figures = _gather_figures(results, folder) if with_figures else {}
+    documents = _documents(tables, figures, form) if tables or figures else {}
+    for name, content in documents.items():
+        write_text(folder / name, content)
+    return [folder / name for name in documents], figures
+
+
+def _documents(tables: Sequence[ReportTable], figures: dict[str, str], form: str) -> dict[str, str]:
+    """CSV holds no notes or links, so Markdown comes with it."""
+    if form == "latex":
+        return {"report.tex": latex.document(tables, figures)}
+    files = {"report.md": markdown.document(tables, figures)}
+    if form == "csv":
+        files |= {f"{t.name}.csv": BYTE_ORDER_MARK + spreadsheet.document([t]) for t in tables}
+    return files
+
+
+def _protect_inputs(planned: dict[Path, str], store: Store, data_dir: Path | None) -> None:
+    if not (existing := [path for path in planned if path.exists()]):
+        return
+    # Graph files need NumPy, which a report into a new folder is spared.
+    from dhgnn_cli.data.storage import stored_origins
+
+    origins = stored_origins(data_dir)
+    sources = [source for origin in origins for source in origin.sources]
+    # Graph files of format 1 do not say which tables they came from.
+    unknown = any(origin.imported and not origin.has_columns for origin in origins)
+    for path in existing:
+        refuse_to_replace(path, sources)
+        refuse_to_replace(path, _stored_files(store) if path.is_symlink() else ())
+        if unknown and path.suffix == ".csv" and not _starts_alike(path, planned[path]):
+            raise UserError(
+                f"{path} was not written by dhgnn, and may be what a dataset was imported from.",
+                "Choose another --out, or remove that file.",
+            )
+
+
+def _stored_files(store: Store) -> Iterable[Path]:
+    """No file of a report has such a name, so only a link can lead to one."""
+    return (path for path in store.root.rglob("*") if path.suffix in (".json", ".safetensors"))
+
+
+def _starts_alike(path: Path, content: str) -> bool:
+    start = content[: content.index(",") + 1].encode()
+    with path.open("rb") as file:
+        return file.read(len(start)) == start
+
+
+def _gather_figures(results: Results, folder: Path) -> dict[str, str]:
+    # Laid out as a store, the folder takes a missing figure without a write to the runs folder.
+    target, figures = Store(folder), {}
+    for kind, caption in CAPTIONS.items():
+        for analysis in (a for a in results.analyses if a.kind == kind):
+            with results.unless_damaged(analysis):
+                stored = figure_paths(results.store, analysis)
+                if all(path.exists() for path in stored):
+                    for source, copy in zip(stored, figure_paths(target, analysis), strict=True):
+                        _copy(source, copy)
+                else:
+                    draw(target, analysis)
+                stem = target.figure_stem(analysis).relative_to(folder).as_posix()
+                graph = graph_title(analysis.result["dataset"])
+                figures[stem] = f"{caption} on {graph} ({analysis.name})"
+    return figures
+
+
+def _copy(source: Path, copy: Path) -> None:
+    if not (copy.exists() and copy.samefile(source)):
+        with replacing(copy) as draft:
+            shutil.copyfile(source, draft)
