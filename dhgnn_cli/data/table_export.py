@@ -52,7 +52,6 @@ def exported_files(
 ) -> list[ExportedFile]:
     ids = (np.arange(graph.nodes).astype(str) if graph.ids is None else graph.ids).astype(object)
     id_name, rows = _listed_nodes(graph, ids)
-    nodes = _nodes(graph, ids, id_name, f"nodes{suffix}")
     node_splits, link_splits = ExportedFile(f"node_splits{suffix}"), []
     for number, split in splits.items():
         if isinstance(split, LinkSplit):
@@ -60,7 +59,12 @@ def exported_files(
         else:
             node_splits.content.setdefault(id_name, ids)
             node_splits.add(f"split_{number}", _parts(graph, (split.train, split.val, split.test)))
-    files = [_edges(graph, ids, f"edges{suffix}"), nodes]
+    # `import` takes one split.
+    only = node_splits.content[f"split_{min(splits)}"] if len(node_splits.content) == 2 else None
+    files = [
+        _edges(graph, ids, f"edges{suffix}"),
+        _nodes(graph, ids, id_name, only, f"nodes{suffix}"),
+    ]
     if node_splits.content:
         files.append(node_splits)
     for file in files[1:]:
@@ -111,7 +115,9 @@ def _edges(graph: Graph, ids: np.ndarray, name: str) -> ExportedFile:
     return file
 
 
-def _nodes(graph: Graph, ids: np.ndarray, id_name: str, name: str) -> ExportedFile:
+def _nodes(
+    graph: Graph, ids: np.ndarray, id_name: str, split: np.ndarray | None, name: str
+) -> ExportedFile:
     file = ExportedFile(name, flag="--nodes")
     file.add(id_name, ids, "--id")
     for column in graph.columns or ():
@@ -121,8 +127,10 @@ def _nodes(graph: Graph, ids: np.ndarray, id_name: str, name: str) -> ExportedFi
         return file
     label = file.add(graph.label_name or "label", _label_cells(graph), "--label")
     file.more_flags += ["--label-kind", graph.label_kind]
-    if graph.masks is not None and len(graph.masks) == 1:
-        file.add("split", _parts(graph, graph.masks[0]), "--split")
+    if split is None and graph.masks is not None and len(graph.masks) == 1:
+        split = _parts(graph, graph.masks[0])
+    if split is not None:
+        file.add("split", split, "--split")
     elif graph.groups is not None:
         file.add("group", graph.groups, "--group")
     elif graph.node_time is not None:

@@ -8,6 +8,7 @@ from graph_files import dense, masks_file
 
 from dhgnn_cli.data.graph import hash_arrays
 from dhgnn_cli.data.load import load_graph
+from dhgnn_cli.data.splits import node_split
 
 NODES = 60
 LABELS = {
@@ -50,11 +51,13 @@ def trained(dhgnn, *arguments):
     return json.loads(record.read_text())
 
 
-@pytest.mark.parametrize("protocol", ["standard", "dirlinkbench"])
-def test_link_splits_are_those_that_train_uses(dhgnn, protocol):
-    task = ["--task=link", f"--set=link_protocol={protocol}"]
+@pytest.mark.parametrize("protocol", ["standard", "random", "dirlinkbench"])
+def test_link_splits_are_those_that_train_uses(dhgnn, shop, protocol):
+    position = {node: place for place, node in enumerate(shop().ids.tolist())}
+    task = ["--dataset=shop", "--task=link", f"--set=link_protocol={protocol}"]
     used = trained(dhgnn, *task)["split_hash"]
     done = dhgnn("export", "--out=g.npz", "--splits=1", "--json", *task)
+    assert (done.json["protocol"] == "time") == (protocol == "standard")
     assert done.json["splits"] == [{"split": 1, "split_hash": used}]
     parts = ("train", "val", "val_negatives", "test", "test_negatives")
     with np.load("g.npz") as file:
@@ -62,7 +65,7 @@ def test_link_splits_are_those_that_train_uses(dhgnn, protocol):
     dhgnn("export", "--out=tables", "--splits=0-1", *task)
     table = pd.read_csv("tables/link_splits.csv").query("split == 1")
     groups = table.groupby(["part", "is_edge"], sort=False)[["source", "target"]]
-    assert hash_arrays(*(rows.to_numpy().T for _, rows in groups)) == used
+    assert hash_arrays(*(rows.map(position.get).to_numpy().T for _, rows in groups)) == used
 
 
 def test_node_splits_are_those_that_train_uses(dhgnn, shop):
@@ -117,6 +120,15 @@ def test_the_printed_command_imports_the_same_graph(dhgnn, shop, kind, flags, fo
     dhgnn(*done.json["import"][1:])
     back = load_graph("name")
     assert (back.hash, back.ids.tolist()) == (graph.hash, graph.ids.tolist())
+
+
+def test_a_single_split_is_imported_with_its_graph(dhgnn):
+    dhgnn(*dhgnn("export", "--out=tables", "--splits=3", "--json").json["import"][1:])
+    demo, back = load_graph("demo"), load_graph("name")
+    assert (
+        np.array_equal(back.features, demo.features) and not (back.adjacency != demo.adjacency).nnz
+    )
+    assert np.array_equal(np.flatnonzero(back.masks[0, 2]), np.sort(node_split(demo, 3).test))
 
 
 def test_two_sets_with_the_same_ids_stay_apart(dhgnn):
