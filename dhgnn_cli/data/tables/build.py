@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from dhgnn_cli.data.columns import Column, EdgeTable
 from dhgnn_cli.data.features import plain_features
 from dhgnn_cli.data.graph import Graph, adjacency_from_edges
+from dhgnn_cli.data.readers.adjacency import FORMAT as ADJACENCY_LIST
 from dhgnn_cli.data.readers.files import read_network
 from dhgnn_cli.data.readers.network import Network
 from dhgnn_cli.data.tables import doubts
@@ -76,15 +77,19 @@ def import_tables(name: str, options: ImportOptions) -> tuple[Graph, dict[str, A
 
 def _read_tables(space: Workspace, options: ImportOptions) -> tuple[EdgeList, NodeList | None]:
     network = options.edges if isinstance(options.edges, Network) else None
-    if isinstance(options.edges, Path) and not (options.source or options.target):
+    named = bool(options.source or options.target)
+    if isinstance(options.edges, Path):
         network = read_network(options.edges, options.dialect("edges").encoding)
+    if network and named and network.format == ADJACENCY_LIST:
+        network = None
     own = None if options.nodes is None else read_node_table(space, options, network)
     # The first column serves to recognise ids until the edges show which one holds them.
     likely = (stated_id(own, options) or 0) if own else 0
     if network is None:
-        is_id = (lambda cell: bool(own.count(f"c{likely} = ?", cell))) if own else None
+        equal = f"c{likely} = $1 OR TRY_CAST(c{likely} AS DOUBLE) = TRY_CAST($1 AS DOUBLE)"
+        is_id = (lambda cell: bool(own.count(equal, cell))) if own else None
         table = read_edge_table(space, options, "edges", is_id)
-        if not (options.source or options.target):
+        if not named:
             network = read_adjacency_matrix(table, bipartite=options.bipartite)
     if network is None:
         edges = edges_of_table(table, options)
@@ -130,6 +135,8 @@ def _number(
         doubts.check_row_numbers(edges, numbering, rows, "the features")
     if nodes and nodes.own and not options.as_is:
         doubts.check_listed_ids(edges, nodes, numbering)
+    if not options.as_is and not edges.declared:
+        doubts.check_stray_words(edges, numbering.ids, nodes.own if nodes else 0)
     return numbering
 
 

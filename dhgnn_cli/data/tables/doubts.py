@@ -1,7 +1,6 @@
 """Results that look like a misread. Each stops the import and says what it suspects."""
 
 import re
-import unicodedata
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,10 +9,12 @@ from dhgnn_cli.data.tables.edgelist import EdgeList
 from dhgnn_cli.data.tables.names import two_kinds
 from dhgnn_cli.data.tables.nodes import MAX_ID_CANDIDATES, ROWS, NodeList, holds_ends
 from dhgnn_cli.data.tables.numbering import Numbering
+from dhgnn_cli.data.tables.source import MISSING, folded
 from dhgnn_cli.errors import UserError
 
 GO_ON = "If the files are right as they are, pass --as-is."
 MIN_TO_JUDGE = 10
+MAX_STRAY_WORDS = 3
 MIN_LINKED_SHARE = 0.1
 MAX_SHARE_IN_PAIRS = 0.8
 
@@ -110,11 +111,23 @@ def _other_id_column(nodes: NodeList, edges: EdgeList) -> str:
 
 
 def _loosely(node: str) -> str:
-    """Without case and leading zeros, and with letters that a wrong encoding garbled restored."""
+    """Also without leading zeros, and with the letters that a wrong encoding garbled restored."""
     if not node.isascii():
         restored = node.encode("cp1252", "replace").decode("utf-8", "replace")
-        node = node if {"\ufffd", "?"} & set(restored) else unicodedata.normalize("NFC", restored)
-    return re.sub(r"^0+(?=\d+$)", "", node.casefold())
+        node = node if {"\ufffd", "?"} & set(restored) else restored
+    return re.sub(r"^0+(?=\d+$)", "", folded(node))
+
+
+def check_stray_words(edges: EdgeList, ids: np.ndarray, listed: int) -> None:
+    """Among ids that are numbers, NaN or a spreadsheet's error would become a hub."""
+    words = np.flatnonzero(~np.strings.isdecimal(ids))
+    if len(ids) < 2 * MIN_TO_JUDGE or len(words) > MAX_STRAY_WORDS:
+        return
+    for node in ids[words[words >= listed]].tolist():
+        if node.casefold() in MISSING or re.search(r"[\s#(\[]|^-?inf$", node):
+            problem = "VALUE is no number, unlike the other ids"
+            for column in edges.ends:
+                edges.table.refuse(column, f"c{column} = ?", problem, f"Correct it. {GO_ON}", node)
 
 
 def check_not_just_pairs(edges: EdgeList, adjacency: sp.csr_array) -> None:

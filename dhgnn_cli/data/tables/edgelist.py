@@ -67,7 +67,7 @@ def edges_of_table(table: CellTable, options: ImportOptions) -> EdgeList:
     if not table.header:
         _spread_dicts(table)
     konect = KONECT.search(table.preamble)
-    if konect and not table.header:
+    if konect and not table.header and len(table.names) > 2:
         table.names[2:4] = ["weight", "timestamp"][: len(table.names) - 2]
     roles = Roles(table)
     assign_edge_flags(roles, options)
@@ -102,11 +102,7 @@ def edges_of_network(space: Workspace, network: Network, options: ImportOptions)
     table.path, table.format = path, network.format
     roles = Roles(table)
     assign_edge_flags(roles, options)
-    ends = [
-        table.find(options.source or "1", "--source"),
-        table.find(options.target or "2", "--target"),
-    ]
-    if ends != [0, 1]:
+    if options.source or options.target:
         raise UserError(
             f"{source.name} is read as {network.format}, which says where each edge starts.",
             "Leave out --source and --target.",
@@ -154,9 +150,11 @@ def _read_directions(edges: EdgeList) -> None:
             f"regexp_full_match(lower(c{column}), ?)",
             f"{FORWARD}|{BACKWARD}|{BOTH_WAYS}",
         )
-        first = table.rows(has, f"WHERE c{column} NOT NULL LIMIT 1", any_way)
-        if first != [(True,)] or table.count(f"NOT {has}", any_way):
+        start = table.head(column)
+        if 4 * sum(bool(re.fullmatch(any_way, cell.lower())) for cell in start) <= 3 * len(start):
             continue
+        problem, hint = "VALUE is not a direction, like the others", "Correct it."
+        table.refuse(column, f"NOT {has}", problem, hint, any_way)
         edges.roles.special[column] = "direction"
         source, target = (f"c{end}" for end in edges.ends)
         turned = f"{source} = {target}, {target} = {source}"
@@ -178,7 +176,7 @@ def _spread_dicts(table: CellTable) -> None:
     """networkx ends each line with a dict, whose keys become columns."""
     last = len(table.names) - 1
     cell, is_dict = f"c{last}", r"\{(['\"].*)?\}"
-    if last < 2 or not all(re.fullmatch(is_dict, each) for each in table.sample(last, 20) or [""]):
+    if last < 2 or not all(re.fullmatch(is_dict, each) for each in table.head(last) or [""]):
         return
     problem, hint = "VALUE is not a dict like the others", "Correct it."
     table.refuse(last, f"NOT regexp_full_match({cell}, ?)", problem, hint, is_dict)
@@ -195,4 +193,5 @@ def _spread_dicts(table: CellTable) -> None:
         column = table.add_column(key if not table.has(key) else f"{key}.{len(table.names) + 1}")
         pattern = DICT_KEY.replace("""([^'"]+)""", re.escape(key)) + DICT_VALUE
         value = " || ".join(f"regexp_extract(dict, $1, {group})" for group in (1, 2, 3))
-        db.execute(f"UPDATE {kind} SET c{column} = nullif(nullif({value}, ''), 'None')", [pattern])
+        value = f"nullif(nullif(trim({value}), ''), 'None')"
+        db.execute(f"UPDATE {kind} SET c{column} = {value}", [pattern])

@@ -136,8 +136,14 @@ def _check_time(roles: Roles, stated: bool, as_is: bool) -> None:
 
 
 def _are_moments(values: np.ndarray) -> bool:
-    """Unix times, years, dates such as 20240131, or steps by which the file is ordered."""
-    low, high = values.min(), values.max()
-    whole = not (values % 1).any()
+    """Unix times, years, dates such as 20240131, or steps.
+
+    Steps order the file, or fill a long span evenly, whereas most durations are short.
+    """
+    low, high, steps = values.min(), values.max(), np.diff(values)
+    if _is_unix_time(values) or (steps >= 0).all() or (steps <= 0).all():
+        return True
     calendar = any(1500 * unit <= low and high < 2100 * unit for unit in (1, 100, 10_000))
-    return _is_unix_time(values) or (whole and calendar) or bool((np.diff(values) >= 0).all())
+    span = high >= 1000 or (low <= 1 and len(np.unique(values)) > 120)
+    even = np.median(values) - low > 0.4 * (high - low)
+    return not (values % 1).any() and bool(calendar or (span and even))

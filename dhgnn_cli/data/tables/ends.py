@@ -5,39 +5,26 @@ Otherwise the user is asked.
 """
 
 import re
-from dataclasses import dataclass
 from itertools import combinations
 from typing import NoReturn
 
 from dhgnn_cli.data.tables.dates import SHAPES
-from dhgnn_cli.data.tables.edges import names_a_value
 from dhgnn_cli.data.tables.names import NamedEnds, named_ends, side_of
+from dhgnn_cli.data.tables.profiles import (
+    MIN_ROWS_TO_JUDGE,
+    NEARLY,
+    Overlaps,
+    Pair,
+    Profile,
+    could_be_ids,
+    profiles_of,
+)
 from dhgnn_cli.data.tables.roles import Roles
 from dhgnn_cli.data.tables.table import CellTable
 from dhgnn_cli.errors import UserError
 
-Pair = tuple[int, int]
-
-MAX_CANDIDATES = 8
-SAMPLED_IDS = 50_000
-# A pair whose columns have this share of the best pair's common ids is as good.
-NEARLY = 0.8
-# Fewer common values, or fewer rows, than these may be chance.
-MIN_SHARED = 3
-MIN_ROWS_TO_JUDGE = 5
 MAX_GRADES = 12
-FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
-NO_ID = re.compile("|".join([*SHAPES, r"[<\-=>→←]+|(?i:true|false|(un)?directed)|[\[{].*[\]}]"]))
-
-
-@dataclass(frozen=True)
-class Profile:
-    distinct: int
-    unique: bool
-    """No value comes twice, as in a column that numbers the edges."""
-    words: bool
-    values: frozenset[str]
-    """All of them, or in a long table those that a hash picks, the same in every column."""
+"""A column with no more values than this holds ratings or kinds."""
 
 
 def find_ends(roles: Roles, source: int | None, target: int | None) -> Pair:
@@ -84,39 +71,7 @@ def _is_a_period(table: CellTable, pair: NamedEnds) -> bool:
     moment = re.compile("|".join([*SHAPES, r"(19|20)\d\d"]))
     if min(pair.source, pair.target) < 2:
         return False
-    return all(map(moment.fullmatch, table.sample(pair.source, 50) + table.sample(pair.target, 50)))
-
-
-def could_be_ids(table: CellTable, column: int) -> bool:
-    """Not if it is half empty, or holds measurements, dates or lists."""
-    cells = table.sample(column, 100)
-    fractions = sum(bool(FRACTION.fullmatch(cell)) and not _is_whole(cell) for cell in cells)
-    if 10 * fractions > len(cells) or 2 * sum(bool(NO_ID.fullmatch(c)) for c in cells) > len(cells):
-        return False
-    return 2 * table.count(f"c{column} IS NULL") < table.count()
-
-
-def _is_whole(number: str) -> bool:
-    return float(number.replace(",", ".")).is_integer()
-
-
-def _profiles(table: CellTable, columns: list[int]) -> dict[int, Profile]:
-    """Of the columns that could hold ids."""
-    rows, found = table.count(), {}
-    for column in columns[: 4 * MAX_CANDIDATES]:
-        named = table.header and names_a_value(table.names[column])
-        if len(found) == MAX_CANDIDATES or named or not could_be_ids(table, column):
-            continue
-        cell = f"coalesce(TRY_CAST(c{column} AS DOUBLE)::VARCHAR, c{column})"
-        ((distinct, words, values),) = table.db.execute(
-            f"""SELECT count(*), 2 * count(TRY_CAST(c{column} AS DOUBLE)) < count(*),
-                list({cell}) FILTER (hash({cell}) % ? = 0)
-            FROM (SELECT DISTINCT c{column} FROM {table.source.kind} WHERE c{column} NOT NULL)""",
-            [rows // SAMPLED_IDS + 1],
-        ).fetchall()
-        unique = distinct == rows >= MIN_ROWS_TO_JUDGE
-        found[column] = Profile(distinct, unique, words, frozenset(values or ()))
-    return found
+    return all(map(moment.fullmatch, table.head(pair.source) + table.head(pair.target)))
 
 
 def _by_content(table: CellTable, usable: list[int], pairs: list[NamedEnds]) -> Pair:
@@ -126,55 +81,52 @@ def _by_content(table: CellTable, usable: list[int], pairs: list[NamedEnds]) -> 
         if not named and could_be_ids(table, first) != could_be_ids(table, second):
             _ask(table, None)
         return _oriented(table, (first, second), named)
-    profiles = _profiles(table, usable)
+    profiles = profiles_of(table, usable)
     if len(profiles) < 2:
         _ask(table, named[0] if named else None)
-    shared = {
-        (a, b): len(profiles[a].values & profiles[b].values) for a, b in combinations(profiles, 2)
-    }
-    alike = {
-        (a, b): count / max(len(profiles[a].values | profiles[b].values), 1)
-        for (a, b), count in shared.items()
-    }
-    best = max(shared, key=lambda pair: shared[pair] * alike[pair])
-
-    def agrees(pair: Pair) -> bool:
-        if shared[best] < MIN_SHARED:
-            return True
-        return any(score[pair] >= NEARLY * max(score.values()) for score in (shared, alike))
-
-    named = [pair for pair in named if {*pair} <= profiles.keys()]
-    if fitting := [pair for pair in named if agrees((min(pair), max(pair)))]:
+    overlaps = Overlaps(profiles)
+    fitting = [pair for pair in named if pair in overlaps.shared and overlaps.agree(pair)]
+    pair, clear = _by_position(profiles, overlaps, table.count())
+    if fitting:
         # Ids beside names, as in source_id and source_name, give one graph.
-        sizes = {(profiles[a].distinct, profiles[b].distinct) for a, b in fitting}
-        if len(sizes) > 1:
-            _ask(table, max(fitting, key=lambda pair: profiles[pair[0]].distinct))
-        return fitting[0]
-    first, second, *rest = profiles
+        sizes = {pair: (profiles[pair[0]].distinct, profiles[pair[1]].distinct) for pair in fitting}
+        largest = max(fitting, key=sizes.__getitem__)
+        earlier = [c for c, profile in profiles.items() if c < min(largest) and not profile.unique]
+        if len(earlier) < 2:
+            pair, clear = largest, len({*sizes.values()}) == 1
+        elif max(sizes[largest]) > MAX_GRADES:
+            # As in user, item, start, end: the names and the positions disagree.
+            clear &= {*pair} == {*largest}
+    # So few values cannot be the nodes of so many rows. A matrix with a flaw looks like this.
+    few = 2 * max(profiles[column].distinct for column in pair) ** 2 < table.count()
+    if few and len(profiles) > 2:
+        _ask(table, None)
+    if not clear:
+        _ask(table, _oriented(table, pair, named))
+    return _oriented(table, pair, named)
+
+
+def _by_position(profiles: dict[int, Profile], overlaps: Overlaps, rows: int) -> tuple[Pair, bool]:
+    """The likeliest two columns, and whether they have no rival."""
+    (first, second, *rest), best = profiles, overlaps.best
     if not rest:
-        return _oriented(table, (first, second), named)
-    if shared[best] >= MIN_SHARED and profiles[best[0]].words:
+        return (first, second), True
+    if overlaps.found(best) and profiles[best[0]].words:
         # Words are not shared by chance, but a few of them may be the kinds of the two ends.
         others = [p.distinct for c, p in profiles.items() if c not in best and not p.unique]
         if max(profiles[column].distinct for column in best) >= max(others, default=0):
-            return _oriented(table, best, named)
+            return best, True
     fewest = min(profiles[first].distinct, profiles[second].distinct)
     rivals = [c for c in rest if profiles[c].distinct > min(MAX_GRADES, fewest / 2)]
-    later = (second, rivals[0]) if rivals else None
-    if later and profiles[first].unique and (shared[best] < MIN_SHARED or agrees(later)):
-        _ask(table, _oriented(table, later, named))
-    if shared[first, second] >= MIN_SHARED:
-        clear = agrees((first, second))
-    else:
-        # Two sets of ids. Numbers after them are values, unless they repeat those ids.
-        doubts = [pair for pair in shared if {*pair} <= {first, second, *rivals}]
-        clear = table.count() < MIN_ROWS_TO_JUDGE or not any(profiles[c].words for c in rivals)
-        clear &= all(shared[pair] < MIN_SHARED or alike[pair] < 0.5 for pair in doubts)
-    if not clear:
-        _ask(
-            table, _oriented(table, best if shared[best] >= MIN_SHARED else (first, second), named)
-        )
-    return _oriented(table, (first, second), named)
+    if rivals and profiles[first].unique and overlaps.agree((second, rivals[0])):
+        return (second, rivals[0]), False
+    if overlaps.found((first, second)):
+        return ((first, second), True) if overlaps.agree((first, second)) else (best, False)
+    # Two sets of ids. Numbers after them are values, unless they repeat one another.
+    for pair in combinations([first, second, *rivals], 2):
+        if overlaps.found(pair) and overlaps.alike[pair] >= 0.5:
+            return pair, False
+    return (first, second), rows < MIN_ROWS_TO_JUDGE or not any(profiles[c].words for c in rivals)
 
 
 def _partner(table: CellTable, fixed: int, usable: list[int], wanted: int) -> int:
@@ -182,7 +134,7 @@ def _partner(table: CellTable, fixed: int, usable: list[int], wanted: int) -> in
     named = [column for column in usable if side_of(table.names[column]) == wanted]
     if len(usable) == 1:
         return usable[0]
-    profiles = _profiles(table, [fixed, *usable])
+    profiles = profiles_of(table, [fixed, *usable])
     own = profiles.pop(fixed).values if fixed in profiles else frozenset()
     alike = {c: len(own & p.values) / max(len(own | p.values), 1) for c, p in profiles.items()}
     ranked = sorted(alike, key=lambda column: -alike[column])

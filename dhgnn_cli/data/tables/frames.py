@@ -1,6 +1,8 @@
 """A pandas, polars or Arrow table, in a form that DuckDB can scan."""
 
 import json
+import re
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,8 @@ def scannable(frame: Any, source: TableSource) -> tuple[Any, list[str]]:
         frame, names = _from_pandas(frame, source.kind)
     elif hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "columns"):
         names = list(getattr(frame, "column_names", None) or frame.columns)
+        # Given a polars table itself, DuckDB would need pyarrow.
+        frame = SimpleNamespace(__arrow_c_stream__=frame.__arrow_c_stream__)
     else:
         raise UserError(
             f"--{source.kind} is of the type {type(frame).__name__}.",
@@ -23,6 +27,13 @@ def scannable(frame: Any, source: TableSource) -> tuple[Any, list[str]]:
     if not names:
         raise UserError(f"{source.name} has no columns.")
     return frame, [name.strip() for name in names]
+
+
+def index_column(metadata: bytes, names: list[str]) -> int | None:
+    """pandas stores a named index as a last column of Parquet or Arrow, and says so."""
+    found = re.search(rb'"index_columns": \["([^"]+)"\]', metadata)
+    name = found[1].decode(errors="replace") if found else None
+    return names.index(name) if name in names and not name.startswith("__index_level") else None
 
 
 def _from_pandas(frame: Any, kind: str) -> tuple[Any, list[str]]:

@@ -48,7 +48,7 @@ def numbers_as_names(table: CellTable, first: list[str], is_id: IsId) -> bool:
     if kind == "pairs":
         return bool(is_id and not is_id("0"))
     if kind == "nodes":
-        doubt = width > 2 or table.count("c0 = '0'") > 1
+        doubt = width > 2 or table.count("c0 IN ('0', '1')") != 2
     elif is_id and not is_id("0"):
         doubt = True
     else:

@@ -12,6 +12,7 @@ from dhgnn_cli.data.features import compact_features
 from dhgnn_cli.data.tables.dates import read_dates
 from dhgnn_cli.data.tables.limits import check_limit
 from dhgnn_cli.data.tables.numbers import read_numbers, read_plain_numbers
+from dhgnn_cli.data.tables.options import EDGE_PREFIX
 from dhgnn_cli.data.tables.table import CellTable, present
 
 # Text that hardly ever repeats, such as a name, tells a model nothing about other nodes.
@@ -25,7 +26,7 @@ REAL = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 GAP = r"[,;|]\s*|\s+"
 VECTOR = re.compile(rf"[\[({{]?\s*{REAL}(({GAP}){REAL})*\s*[\])}}]?")
 # 1,5 and 1 234 567,5 are single numbers.
-ONE_NUMBER = re.compile(r"\(?[-+]?(\d+|\d{1,3}([ ,.]\d\d)*([ ,.]\d{3})+)([.,]\d+)?\)?")
+ONE_NUMBER = re.compile(r"\(?[-+]?(\d+|\d{1,3}([\s,.]\d\d)*([\s,.]\d{3})+)([.,]\d+)?\)?")
 
 
 def read_columns(
@@ -74,7 +75,8 @@ def padded(column: Column, rows: int) -> Column:
 
 def _by_content(table: CellTable, column: int) -> Column | str:
     sample = table.sample(column)
-    otherwise = f"pass --categorical or --ignore with '{table.names[column]}'"
+    prefix = EDGE_PREFIX if table.source.kind == "edges" else ""
+    otherwise = f"pass --categorical or --ignore with '{prefix}{table.names[column]}'"
     vectors = [cell for cell in sample if VECTOR.fullmatch(cell)]
     if 2 * sum(not ONE_NUMBER.fullmatch(c) and _length(c) > 1 for c in vectors) > len(sample):
         lengths = np.bincount([_length(cell) for cell in vectors])

@@ -10,7 +10,7 @@ from dhgnn_cli.data.labels import Labels
 from dhgnn_cli.data.tables.kinds import read_quantity
 from dhgnn_cli.data.tables.limits import check_limit
 from dhgnn_cli.data.tables.options import ImportOptions
-from dhgnn_cli.data.tables.source import MISSING, looks_numeric, plain_name
+from dhgnn_cli.data.tables.source import MISSING, lookalikes, looks_numeric, plain_name
 from dhgnn_cli.data.tables.table import CellTable
 from dhgnn_cli.errors import UserError
 
@@ -21,6 +21,7 @@ NO_LABEL = re.compile(
     r"unk(nown)?|un(labell?ed|assigned|classified|defined|specified)|tb[acd]|todo|missing|pending"
     r"|no(label|data)|not(labell?ed|available|known|set)|nil"
 )
+ERROR = re.compile(r"#[A-Z/0]+[!?]$")
 SENTINEL = re.compile(r"[-−](1|9{2,}|100)([.,]0*)?|-1\.0+e\+00")
 LIST_ITEM = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]+))[\s,]*""")
 
@@ -43,6 +44,12 @@ def read_labels(table: CellTable, column: int, options: ImportOptions, *, truste
             _ask_about_placeholders(table, column, cells)
         labels = _by_kind(table, column, kind, cells, codes)
     check_limit(what, len(labels.classes), "classes")
+    alike = [name for name in lookalikes(labels.classes) if len(name) > 2]
+    if alike and not (trusted or options.as_is):
+        raise UserError(
+            f"{what} has labels that are spelled alike: {', '.join(map(repr, alike[:6]))}.",
+            "Spell each in one way, or pass --as-is if they differ.",
+        )
     known = labels.values[labels.known]
     if labels.kind == "class" and not (trusted or kind) and _too_many(len(labels.classes), known):
         raise UserError(
@@ -64,7 +71,7 @@ def _too_many(classes: int, rows: np.ndarray) -> bool:
 
 def _ask_about_placeholders(table: CellTable, column: int, cells: list[str]) -> None:
     gaps = [cell for cell in cells if cell.casefold() in MISSING or not plain_name(cell)]
-    doubts = [cell for cell in cells if NO_LABEL.fullmatch(plain_name(cell))]
+    doubts = [cell for cell in cells if NO_LABEL.fullmatch(plain_name(cell)) or ERROR.match(cell)]
     rest = [cell for cell in cells if cell not in gaps and cell not in doubts]
     positive = [cell for cell in rest if cell[0] not in "-−"]
     negative = [cell for cell in rest if cell[0] in "-−"]

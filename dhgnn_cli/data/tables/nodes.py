@@ -8,10 +8,10 @@ import numpy as np
 from dhgnn_cli.data.graph import UNLABELLED
 from dhgnn_cli.data.readers.network import Network
 from dhgnn_cli.data.tables.edgelist import EdgeList
-from dhgnn_cli.data.tables.ends import could_be_ids
 from dhgnn_cli.data.tables.labels import read_labels
 from dhgnn_cli.data.tables.options import NODE_ROLES, ImportOptions, flag
 from dhgnn_cli.data.tables.parts import find_masks, read_groups, read_masks, read_split, read_times
+from dhgnn_cli.data.tables.profiles import could_be_ids
 from dhgnn_cli.data.tables.reading import name_of, read_table
 from dhgnn_cli.data.tables.roles import Roles
 from dhgnn_cli.data.tables.source import Dialect, TableSource, bare_name, plain_name
@@ -87,6 +87,8 @@ def _id_by_content(table: CellTable, options: ImportOptions, edges: EdgeList) ->
     """The first column, unless it has another role, or holds measurements, or numbers the rows."""
     names = [getattr(options, key) or "" for key in NODE_ROLES[1:]]
     taken = {table.find(name, "--label") for name in names if table.has(name) or name.isdecimal()}
+    if table.index is not None and table.index not in taken:
+        return table.index
     named_by_edges = f"c0 IN (SELECT c{edges.source} FROM edges) AND contains(c0, '.')"
     first = 0 not in taken and (could_be_ids(table, 0) or table.count(named_by_edges))
     if first and (0 not in table.unnamed or table.count("TRY_CAST(c0 AS BIGINT) IS NULL")):

@@ -15,12 +15,12 @@ WHOLE = re.compile(r"\d+(\.0*)?|\d\.\d+e\+\d\d")
 MIN_EDGES_IN_A_LINE = 4
 
 
-def find_rewrite(source: TableSource, opening: str) -> Rewrite:
-    """What makes a table of each block of the file. `opening` is the first block."""
+def find_rewrite(source: TableSource, opening: str) -> Rewrite | None:
+    """What makes a tab-separated table of each block of the file, given the first block."""
     lines = opening.split("\n", 500)[:500]
     lines = [line for line in lines if line.strip() and not line.startswith(("#", "%"))]
     if source.kind not in ("edges", "pairs") or not lines:
-        return str
+        return None
     if re.match(r"\s*(strict\s+)?(di)?graph\b.*\{", lines[0]):
         raise UserError(
             f"{source.name} is in Graphviz's DOT language, which import does not read.",
@@ -34,8 +34,8 @@ def find_rewrite(source: TableSource, opening: str) -> Rewrite:
     if 2 * sum(bool(WITH_DICT.match(line)) for line in short) > len(lines):
         return lambda block: WITH_DICT.sub(_quoted, block)
     if len(lines) in (2, 3) and (rows := _edge_index(lines)):
-        return lambda block: "".join(f"{a},{b}\n" for a, b in [("source", "target"), *rows])
-    return str
+        return lambda block: "".join(f"{a}\t{b}\n" for a, b in [("source", "target"), *rows])
+    return None
 
 
 def _spaced_table(lines: list[str]) -> bool:

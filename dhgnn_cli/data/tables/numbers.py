@@ -6,7 +6,13 @@ from itertools import compress
 
 import numpy as np
 
-from dhgnn_cli.data.tables.source import CURRENCIES, GROUPING, INFINITE, NUMERIC
+from dhgnn_cli.data.tables.source import (
+    CURRENCIES,
+    GROUPING,
+    INFINITE,
+    MISSING,
+    looks_numeric,
+)
 from dhgnn_cli.data.tables.table import CellTable, present
 
 COLUMNS_PER_QUERY = 100
@@ -71,7 +77,7 @@ def read_plain_numbers(table: CellTable, columns: list[int]) -> dict[int, np.nda
 def read_block(table: CellTable, columns: list[int]) -> np.ndarray | None:
     """float64 (rows, columns) with NaN for gaps, or None if a column holds anything else."""
     first = table.rows(", ".join(f"c{column}" for column in columns), "ORDER BY rowid LIMIT 5")
-    if not all(not cell or re.fullmatch(NUMERIC, cell) for row in first for cell in row):
+    if not all(_is_number_or_gap(cell or "") for row in first for cell in row):
         return None
     found = read_plain_numbers(table, columns)
     block = np.full((table.count(), len(columns)), np.nan)
@@ -80,11 +86,15 @@ def read_block(table: CellTable, columns: list[int]) -> np.ndarray | None:
         if numbers is None and not table.count(present(column)):
             continue
         if numbers is None:
-            numbers = read_numbers(table, column, "name the columns with flags")
+            numbers = read_numbers(table, column, "empty it")
         if numbers is None:
             return None
         block[:, place] = numbers
     return block
+
+
+def _is_number_or_gap(cell: str) -> bool:
+    return looks_numeric(cell) or cell.casefold() in MISSING
 
 
 def read_numbers(table: CellTable, column: int, otherwise: str) -> np.ndarray | None:
@@ -95,9 +105,14 @@ def read_numbers(table: CellTable, column: int, otherwise: str) -> np.ndarray | 
     sample = table.sample(column)
     parts = [found.groups() for cell in sample if (found := re.match(DRESSED, cell))]
     units = Counter(before + after for _, before, _, after, _ in parts if before or after)
-    numeric = sum(re.fullmatch(NUMERIC, cell) is not None for cell in sample)
+    numeric = sum(map(looks_numeric, sample))
     measured = len(units) == 1 or all(re.fullmatch(MEASURES, unit) for unit in units)
-    if 2 * max(numeric, len(parts) * measured) <= len(sample) or _are_codes(table, column):
+    mostly = 2 * max(numeric, len(parts) * measured) > len(sample)
+    if numeric and not mostly:
+        # Few different numbers may still fill nearly all the rows.
+        odd = table.count(f"{present(column)} AND NOT regexp_full_match(c{column}, ?)", NUMERIC)
+        mostly = odd <= MAX_SLIP_SHARE * table.count(present(column))
+    if not mostly or _are_codes(table, column):
         return None
 
     cell, filled = f"c{column}", present(column)

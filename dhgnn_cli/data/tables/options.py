@@ -18,6 +18,7 @@ CHOICES = {
 SPLITTERS = ("split", "group", "node_time")
 NODE_ROLES = ("id", "label", *SPLITTERS)
 EDGE_ROLES = ("source", "target", "weight", "edge_type", "time")
+EDGE_PREFIX = "edges:"
 LISTS = ("unlabelled", "keep", "ignore", "categorical", "text")
 
 

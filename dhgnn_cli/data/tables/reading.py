@@ -3,13 +3,15 @@
 import re
 import shutil
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from dhgnn_cli.data.readers.files import unpack_table
-from dhgnn_cli.data.tables.frames import scannable
+from dhgnn_cli.data.tables.frames import index_column, scannable
 from dhgnn_cli.data.tables.header import IsId, names_above_words, numbers_as_names
 from dhgnn_cli.data.tables.layout import Layout, parse_rows
 from dhgnn_cli.data.tables.limits import LIMITS, check_limit
@@ -83,21 +85,34 @@ def trimmed(cell: str) -> str:
 
 
 def _load_parquet(table: CellTable) -> None:
+    staged = [str(table.staged)]
+    with _understood(table):
+        _load_typed(table, "read_parquet($1, hive_partitioning = false)", staged)
+        query = "SELECT value FROM parquet_kv_metadata($1) WHERE key = 'pandas'"
+        for (metadata,) in table.db.execute(query, staged).fetchall():
+            table.index = index_column(metadata, table.names)
+
+
+def _load_frame(table: CellTable, frame: Any) -> None:
+    scanned, names = scannable(frame, table.source)
+    with _understood(table):
+        table.db.register("frame", scanned)
+        _load_typed(table, "frame", [])
+        table.db.unregister("frame")
+    table.names = names
+    if hasattr(frame, "column_names"):
+        table.index = index_column((frame.schema.metadata or {}).get(b"pandas", b""), names)
+
+
+@contextmanager
+def _understood(table: CellTable) -> Iterator[None]:
     try:
-        _load_typed(table, "read_parquet($1, hive_partitioning = false)", [str(table.staged)])
+        yield
     except duckdb.InterruptException:
         raise
     except duckdb.Error as error:
         cause = str(error).splitlines()[0].replace(str(table.staged), table.source.name)
-        raise UserError(f"{table.source.name} cannot be read as Parquet: {cause}") from error
-
-
-def _load_frame(table: CellTable, frame: Any) -> None:
-    frame, names = scannable(frame, table.source)
-    table.db.register("frame", frame)
-    _load_typed(table, "frame", [])
-    table.db.unregister("frame")
-    table.names = names
+        raise UserError(f"{table.source.name} cannot be read as {table.format}: {cause}") from error
 
 
 def _load_typed(table: CellTable, scan: str, values: list[str]) -> None:

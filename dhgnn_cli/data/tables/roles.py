@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 
 from dhgnn_cli.data.columns import Column
 from dhgnn_cli.data.tables.kinds import read_columns
-from dhgnn_cli.data.tables.options import ImportOptions, flag
+from dhgnn_cli.data.tables.options import EDGE_PREFIX, ImportOptions, flag
+from dhgnn_cli.data.tables.parts import find_masks
 from dhgnn_cli.data.tables.table import CellTable
 from dhgnn_cli.errors import UserError
-
-EDGE_PREFIX = "edges:"
 
 
 @dataclass
@@ -67,4 +66,5 @@ def apply_column_flags(options: ImportOptions, edges: Roles, nodes: Roles | None
                 raise UserError(f"--categorical and --text both name '{name}'.", "Pass one.")
     if nodes and options.keep:
         kept = {nodes.table.find(name, "--keep") for name in options.keep}
+        kept |= find_masks(nodes.table).keys()
         nodes.ignored |= {column: "not in --keep" for column in nodes.free if column not in kept}

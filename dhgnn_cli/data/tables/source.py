@@ -1,7 +1,9 @@
 """A table's origin, and what the user said about how it is written."""
 
 import re
-from collections.abc import Callable
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 # In order of preference: decimal commas occur among tabs and semicolons, but not the reverse.
@@ -18,6 +20,7 @@ NUMERIC = (
     rf"[-+−(<>~'{CURRENCIES} ]*[.,]?\d[\d.,{GROUPING}]*([eE][-+]?\d+)?[%){CURRENCIES} ]*-?"
     rf"|{INFINITE}"
 )
+STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 NEO4J_FIELD = re.compile(r"(?i):(id|start_id|end_id|label|type|ignore)(?:\((.*)\))?(\{.*\})?$")
 NEO4J_TYPE = re.compile(
     r"(?i)(?<=.):(int|long|short|byte|float|double|boolean|char|string|(local)?(date|time)+)"
@@ -27,6 +30,21 @@ NEO4J_TYPE = re.compile(
 
 def looks_numeric(cell: str) -> bool:
     return re.fullmatch(NUMERIC, cell) is not None
+
+
+def folded(text: str) -> str:
+    """Without what typing changes: case, width, curly quotes and a final stop."""
+    text = unicodedata.normalize("NFKC", text).casefold().translate(STRAIGHT)
+    return re.sub(r"(?<=\w{3})\.$", "", text)
+
+
+def lookalikes(texts: Sequence[str]) -> list[str]:
+    """Those that may be one text, mistyped."""
+    keys = list(map(folded, texts))
+    times = Counter(keys)
+    return sorted(
+        (text for text, key in zip(texts, keys, strict=True) if times[key] > 1), key=str.casefold
+    )
 
 
 def bare_name(name: str) -> str:

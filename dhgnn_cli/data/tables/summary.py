@@ -1,9 +1,5 @@
 """What `import` understood, as plain JSON, so that a misread shows at once."""
 
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +9,11 @@ from dhgnn_cli.data.columns import Column
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.tables.options import ImportOptions
 from dhgnn_cli.data.tables.roles import Roles
-from dhgnn_cli.data.tables.source import MISSING
+from dhgnn_cli.data.tables.source import MISSING, lookalikes
 from dhgnn_cli.data.tables.table import CellTable
 
 EXAMPLES = 5
+MAX_COMPARED = 100_000
 
 
 def summarise(
@@ -123,26 +120,20 @@ def _describe(column: Column) -> str:
     return f"from {known.min():.6g} to {known.max():.6g}, mean {known.mean():.6g}{gaps}"
 
 
-def _lookalikes(names: Sequence[str]) -> list[str]:
-    """Names that differ only in case, width or a final stop, and so may be one mistyped."""
-    folded = (unicodedata.normalize("NFKC", name).casefold() for name in names)
-    keys = [re.sub(r"(?<=\w{3})\.$", "", name) for name in folded]
-    times = Counter(keys)
-    return [name for name, key in zip(names, keys, strict=True) if times[key] > 1]
-
-
 def _notes(graph: Graph, columns: list[dict[str, str]]) -> list[str]:
     notes = []
     if not graph.columns:
         notes.append("No features: training computes structural ones from the edges it may see.")
     if not graph.label_name:
         notes.append("No labels: use --task link, or import again with --nodes and --label.")
-    if alike := _lookalikes(graph.class_names):
-        notes.append(f"These are separate classes, though spelled alike: {', '.join(alike)}.")
+    texts = {"The label": graph.class_names}
+    if graph.ids is not None and graph.sides is None and graph.nodes <= MAX_COMPARED:
+        texts["The column of ids"] = tuple(graph.ids.tolist())
     for column in (*(graph.columns or ()), *(graph.edge_table.columns if graph.edge_table else ())):
-        if alike := _lookalikes(column.categories):
-            examples = ", ".join(map(repr, sorted(alike, key=str.casefold)[:EXAMPLES]))
-            notes.append(f"'{column.name}' has separate values spelled alike: {examples}.")
+        texts[f"'{column.name}'"] = column.categories[:MAX_COMPARED]
+    for what, values in texts.items():
+        if examples := ", ".join(map(repr, lookalikes(values)[:EXAMPLES])):
+            notes.append(f"{what} has separate values spelled alike: {examples}.")
     for name in graph.class_names:
         if name.casefold() in (*MISSING, "-1"):
             notes.append(f"'{name}' is a class. If it means 'predict this one', pass --unlabelled.")

@@ -74,6 +74,8 @@ class CellTable:
     comments: int = 0
     preamble: str = ""
     """The lines above the table."""
+    index: int | None = None
+    """The column in which pandas stored a DataFrame's index."""
     unnamed: set[int] = field(default_factory=set)
 
     def rows(self, select: str, rest: str = "", *values: Any) -> list[tuple[Any, ...]]:
@@ -99,6 +101,10 @@ class CellTable:
         """Some of the different values: the same ones in any order of the rows."""
         rest = f"WHERE {present(column)} ORDER BY hash(c{column}) LIMIT {size}"
         return [cell for (cell,) in self.rows(f"DISTINCT c{column}", rest)]
+
+    def head(self, column: int) -> list[str]:
+        """The first values: quicker than `sample`."""
+        return [cell for (cell,) in self.rows(f"c{column}", f"WHERE {present(column)} LIMIT 200")]
 
     def distinct(self, select: str) -> int:
         return int(self.rows(f"count(DISTINCT {select})")[0][0])

@@ -6,6 +6,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -63,8 +64,11 @@ def _blocks(source: TableSource, text: IO[str]) -> Iterator[str]:
 
 def _copy(source: TableSource, blocks: Iterator[str], staged: Path) -> tuple[Layout, int, str]:
     opening = next(blocks, "")
-    rewrite = find_rewrite(source, opening)
-    opening, blocks = rewrite(opening), map(rewrite, blocks)
+    # Excel takes the separator from such a line.
+    opening = re.sub(r'\A"?sep=."?(?=\n)', "", opening)
+    if rewrite := find_rewrite(source, opening):
+        opening, blocks = rewrite(opening), map(rewrite, blocks)
+        source = replace(source, dialect=replace(source.dialect, separator="\t"))
     lines = opening.split("\n")
     # Comments and empty lines do not use up the sample.
     lead = next((n for n, line in enumerate(lines) if line[:1] not in ("", "#", "%")), 0)

@@ -24,6 +24,7 @@ READ = {
     "only a source": lines("web{w},{a},{b}", "source,node_a,node_b"),
     "stems": lines("{w},{b},80{w},{a}", "src_port,dst_ip,dst_port,src_ip"),
     "period": lines("{a},{b},199{w},200{w}", "who,whom,from,to"),
+    "two scores": lines("{a},{b},{w},{w}", "kid,pal,score1,score2"),
     "neo4j": lines("{a},{w},{b},KNOWS", ":START_ID(P),w:int,:END_ID(P),:TYPE"),
     "triples": lines("n{a},r{w},n{b}", "head,relation,tail"),
     "bare triples": lines("n{a}\tr{w}\tn{b}"),
@@ -83,6 +84,11 @@ def test_three_sets_of_words_are_a_question():
     assert "--source" in refusal(
         lines("u{a},i{b},s{a}{w}", "customer,product,shop"), edges_header=True
     )
+
+
+def test_a_matrix_with_a_flaw_is_no_list_of_edges():
+    text = pd.DataFrame(MATRIX, NAMES, NAMES).assign(remark="none yet").to_csv()
+    assert "not clear which columns" in refusal(text)
 
 
 def test_one_end_named_finds_the_other_by_content():
@@ -178,6 +184,7 @@ def test_a_padded_id_stays_apart():
         (lines("{a},{b}", "source,target", np.add(PAIRS, 1)), table(x=[1]), "count the nodes"),
         ("source,target\n007,8\n8,9\n", "id\n7\n8\n9\n", "written in two ways"),
         ("source,target\na,7\n7.0,a\n", None, "may be the same node"),
+        (EDGES + "3,NaN\n", None, "no number, unlike the other ids"),
         (EDGES + "3,\\N\n", None, "the id is empty"),
     ],
 )

@@ -42,6 +42,7 @@ def test_a_table_gives_one_graph_in_every_form(tables):
     assert nodes.equals(before)
     forms = {
         "index": (edges, nodes.set_index("id")),
+        "stored index": (edges, nodes.rename(columns={"id": "who"}).set_index("who").to_parquet()),
         "csv": [each.to_csv(index=False) for each in tables],
         "parquet": [each.to_parquet() for each in tables],
         "arrow": map(pa.Table.from_pandas, tables),
