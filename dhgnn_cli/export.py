@@ -10,6 +10,7 @@ from dhgnn_cli.files import replacing
 
 if TYPE_CHECKING:
     import numpy as np
+    import pandas
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,14 @@ def is_our_table(path: Path) -> bool:
             return not path.stat().st_size
 
 
+def frame(columns: "dict[str, np.ndarray]") -> "pandas.DataFrame":
+    import pandas
+
+    # pandas does not know NumPy's own text type.
+    plain = {k: v.astype(object) if v.dtype.kind == "T" else v for k, v in columns.items()}
+    return pandas.DataFrame(plain)
+
+
 def write_columns(path: Path, columns: "dict[str, np.ndarray]") -> None:
     """Columns of equal length, in order. NaN is an empty cell in CSV and a null in Parquet.
 
@@ -90,7 +99,7 @@ def write_columns(path: Path, columns: "dict[str, np.ndarray]") -> None:
 def _defused(name: str, values: "np.ndarray") -> "np.ndarray":
     text = values.astype(object)
     safe = text.copy()
-    safe[:] = [spreadsheet_text(cell) for cell in text]
+    safe[:] = [cell and spreadsheet_text(cell) for cell in text]
     if changed := int((safe != text).sum()):
         log.info(
             f"A spreadsheet would run {changed:,} of the cells in '{name}' as formulas, so they"

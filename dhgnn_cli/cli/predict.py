@@ -15,6 +15,13 @@ def command(
     average: Annotated[
         bool, Option("--average", help="Average the models of all the recipe's stored splits.")
     ] = False,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add a column p_CLASS for each class.")
+    ] = False,
+    rank: Annotated[
+        str | None,
+        Option(metavar="CLASS", help="List the unlabelled nodes, likeliest of this class first."),
+    ] = None,
     pairs: Annotated[Path | None, Option(help="Score these source and target ids.")] = None,
     top: Annotated[
         int | None,
@@ -36,21 +43,17 @@ def command(
 
     from dhgnn_cli.cli.stored_run import open_runs
     from dhgnn_cli.data.storage import check_output
-    from dhgnn_cli.experiments.predict import check_choices, predict
+    from dhgnn_cli.experiments.predict import check_wanted, predict
     from dhgnn_cli.models.estimator import Context
     from dhgnn_cli.tasks.base import Wanted
 
-    check_choices(bool(pairs), top, embeddings, average)
-    wanted = str(task or ("link" if pairs or top else "node"))
+    wanted = Wanted(pairs, top, embeddings, probabilities, rank)
+    check_wanted(wanted, average)
+    name = str(task or ("link" if pairs or top else "node"))
     context = Context(device=device, threads=threads)
-    graph, runs = open_runs(dataset, wanted, model, run, average, context, runs_dir, data_dir)
+    graph, runs = open_runs(dataset, name, model, run, average, context, runs_dir, data_dir)
     check_output(out, graph, data_dir)
-    asked = None
-    if pairs:
-        from dhgnn_cli.data.tables.pairs import read_pairs
-
-        asked = read_pairs(pairs, graph)
-    columns = predict(graph, runs, Wanted(asked, top), embeddings)
+    columns = predict(graph, runs, wanted)
     write_columns(out, columns)
     rows, record = len(next(iter(columns.values()))), runs[0].record
     if as_json:

@@ -15,21 +15,25 @@ from dhgnn_cli.tasks.target import Columns
 log = logging.getLogger(__name__)
 
 
-def check_choices(pairs: bool, top_k: int | None, embeddings: bool, average: bool) -> None:
-    if sum(map(bool, (pairs, top_k, embeddings))) > 1:
-        raise UserError("--pairs, --top-k and --embeddings each give another table.", "Give one.")
-    if embeddings and average:
+def check_wanted(wanted: Wanted, average: bool) -> None:
+    of_nodes = wanted.probabilities or wanted.rank is not None
+    if sum(map(bool, (wanted.pairs is not None, wanted.top_k, wanted.embeddings, of_nodes))) > 1:
+        raise UserError(
+            "--pairs, --top-k, --embeddings and --probabilities or --rank each give another table.",
+            "Give one.",
+        )
+    if wanted.embeddings and average:
         raise UserError("Different models' embeddings cannot be averaged.", "Drop --average.")
-    if top_k is not None and not 1 <= top_k <= 1000:
+    if wanted.top_k is not None and not 1 <= wanted.top_k <= 1000:
         raise UserError("--top-k must be between 1 and 1000.")
 
 
-def predict(graph: Graph, runs: list[Restored], wanted: Wanted, embeddings: bool) -> Columns:
+def predict(graph: Graph, runs: list[Restored], wanted: Wanted) -> Columns:
     first = runs[0]
     graph = oriented_as_trained(graph, {"directed": first.graph.directed})
     if graph.hash != first.record.data_hash:
         log.info("%s has changed since run %s: using its encoding.", graph.name, first.record.id)
-    if not embeddings:
+    if not wanted.embeddings:
         return TASKS[first.record.task].predictions(graph, runs, wanted)
     channels = {f"e{i}": channel for i, channel in enumerate(first.embeddings(first.graph).T)}
     return {"id": graph.ids_of(np.arange(graph.nodes))} | channels

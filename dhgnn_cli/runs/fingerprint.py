@@ -92,7 +92,7 @@ def unfit(record: RunRecord, reason: str) -> UserError:
 
 def _changed(graph: Graph, notes: Notes) -> Graph:
     if graph.directed != notes["directed"]:
-        raise Unfit("it was trained on directed edges, and these are undirected")
+        raise Unfit("it was trained on directed edges, and these are undirected (see --directed)")
     if not graph.imported or (notes["encoding"] is None and "columns" not in notes):
         raise Unfit("the data have changed, and nothing says what the features mean")
     if notes["tied_to_graph"]:

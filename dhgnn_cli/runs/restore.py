@@ -29,11 +29,13 @@ class Restored:
 
     record: RunRecord
     graph: Graph
-    """As the run sees it: in its own columns and classes, and with the labels that it may know."""
+    """As the run sees it: in its own columns and classes, and with every known label."""
     target: Any
     recipe: Recipe
     store: Store
     context: Context
+    train: np.ndarray
+    """The nodes whose labels a network may read, as it did in training."""
 
     @property
     def is_network(self) -> bool:
@@ -45,15 +47,26 @@ class Restored:
         weights, found = self.store.weights(self.record.id), []
         for copy in range(1 if self.record.members else self.record.ensemble):
             found.append(new_estimator(self.recipe, self.target, self.context))
-            found[-1].load(_part(weights, copy), self.graph)
+            found[-1].load(_part(weights, copy), self._seen(self.graph))
         return found
 
     def scorer(self, graph: Graph) -> Scorer:
-        scorers = [estimator.scorer(graph) for estimator in self.estimators]
+        scorers = [estimator.scorer(self._seen(graph)) for estimator in self.estimators]
         return lambda items: self.target.average([score(items) for score in scorers])
 
     def embeddings(self, graph: Graph) -> np.ndarray:
-        return self.estimators[0].embeddings(graph)
+        return self.estimators[0].embeddings(self._seen(graph))
+
+    def _seen(self, graph: Graph) -> Graph:
+        if not self.is_network or not graph.labelled.any():
+            return graph
+        if graph is not self.graph:
+            return graph.with_labels_of(self.train)
+        return self._with_training_labels
+
+    @cached_property
+    def _with_training_labels(self) -> Graph:
+        return self.graph.with_labels_of(self.train)
 
 
 def restore(
@@ -66,15 +79,15 @@ def restore(
     """Raises a UserError that says why, if the run does not fit the graph."""
     notes, task = run_notes(store, record), TASKS[record.task]
     fitted, target = conformed(graph, record, notes), task.restore_target(notes["target"])
-    seen = task.known(fitted, target, record.split)
-    run = _restored(store, record, seen, target, context or Context(), user_model)
+    seen, train = task.known(fitted, target), task.training_nodes(fitted, record.split)
+    run = _restored(store, record, seen, train, target, context or Context(), user_model)
     if not is_same_data(oriented_as_trained(graph, notes), record, notes):
         for member in run.context.members.values():
             if store.notes(member.record.id)["tied_to_graph"]:
                 reason = f"the weights of {member.record.model} belong to particular nodes"
                 raise unfit(record, f"the data have changed, and {reason}")
         if "class_names" in notes and fitted.labelled.any() and target.kind == "class":
-            _check_still_right(run, target.labels_of(fitted))
+            _check_still_right(run, seen.labels)
     return run
 
 
@@ -91,6 +104,7 @@ def _restored(
     store: Store,
     record: RunRecord,
     graph: Graph,
+    train: np.ndarray,
     target: Any,
     context: Context,
     user_model: UserModel | None = None,
@@ -114,8 +128,8 @@ def _restored(
     for name, member in record.members.items():
         if (own := store.record(member["run"])) is None or not store.has_weights(own.id):
             raise unfit(record, f"its member {name}, run {member['run']}, is missing or damaged")
-        members[name] = _restored(store, own, graph, target, context)
-    return Restored(record, graph, target, recipe, store, replace(context, members=members))
+        members[name] = _restored(store, own, graph, train, target, context)
+    return Restored(record, graph, target, recipe, store, replace(context, members=members), train)
 
 
 def _part(weights: Weights, copy: int) -> Weights:

@@ -50,8 +50,13 @@ class Evaluation:
 class Wanted:
     """What `predict` was asked for."""
 
-    pairs: np.ndarray | None = None
+    pairs: Any = None
+    """A path or a table of source and target ids."""
     top_k: int | None = None
+    embeddings: bool = False
+    probabilities: bool = False
+    rank: str | None = None
+    """A class, by whose probability the unlabelled nodes are listed."""
 
 
 class Task(ABC):
@@ -109,8 +114,13 @@ class Task(ABC):
 
     @classmethod
     @abstractmethod
-    def known(cls, graph: Graph, target: Any, split: int) -> Graph:
-        """What a run of this split sees of a graph when it predicts."""
+    def known(cls, graph: Graph, target: Any) -> Graph:
+        """What a run sees of a graph when it predicts: nothing is held out any more."""
+
+    @classmethod
+    def training_nodes(cls, graph: Graph, split: int) -> np.ndarray:
+        """Those whose labels a run of this split learnt from."""
+        return np.empty(0, np.int64)
 
     @classmethod
     @abstractmethod

@@ -50,6 +50,11 @@ class NodeTarget(Target):
     def columns(self, runs: Calibrated) -> Columns:
         """What `predict` writes beside the ids."""
 
+    def chances(self, runs: Calibrated) -> np.ndarray:
+        """The runs' mean `expected`, each at its own temperature."""
+        each = (self.expected(o.astype(float) / c.get("temperature", 1)) for o, c, _ in runs)
+        return np.asarray(sum(each)) / len(runs)
+
     @abstractmethod
     def labels_of(self, graph: Graph) -> np.ndarray:
         """The labels of a graph that may have changed since, in this target's terms."""
@@ -102,13 +107,13 @@ class Classes(NodeTarget):
     def calibrate(self, outputs: np.ndarray, truth: np.ndarray) -> Calibration:
         found = {"temperature": scoring.best_temperature(outputs, truth)}
         if self.thresholded and (rare := truth == self.rare).any():
-            chances = self._chances([(outputs, found, self)])[:, self.rare]
+            chances = self.chances([(outputs, found, self)])[:, self.rare]
             found["threshold"] = scoring.best_threshold(chances[rare], chances[~rare], by_f1=True)
         return found
 
     def scores(self, outputs: np.ndarray, truth: np.ndarray, calibration: Calibration) -> Scored:
         runs = [(outputs, calibration, self)]
-        predicted = self._decide(self._chances(runs), runs)
+        predicted = self._decide(self.chances(runs), runs)
         scores = {
             "accuracy": scoring.accuracy(predicted, truth),
             "macro_f1": scoring.macro_f1(predicted, truth),
@@ -123,7 +128,7 @@ class Classes(NodeTarget):
         return Scored(scores | ranking)
 
     def columns(self, runs: Calibrated) -> Columns:
-        chances = self._chances(runs)
+        chances = self.chances(runs)
         predicted = self._decide(chances, runs)
         confidence = np.take_along_axis(chances, predicted[:, None], 1)[:, 0].round(4)
         return {"prediction": np.array(self.names, object)[predicted], "confidence": confidence}
@@ -131,10 +136,6 @@ class Classes(NodeTarget):
     def labels_of(self, graph: Graph) -> np.ndarray:
         # The last entry is where UNLABELLED, being -1, lands.
         return np.append(_places(graph.class_names, self.names), UNLABELLED)[graph.labels]
-
-    def _chances(self, runs: Calibrated) -> np.ndarray:
-        each = (self.expected(o.astype(float) / c.get("temperature", 1)) for o, c, _ in runs)
-        return np.asarray(sum(each)) / len(runs)
 
     def _decide(self, chances: np.ndarray, runs: Calibrated) -> np.ndarray:
         fitted = [found for _, found, own in runs if own.rare == self.rare]
@@ -181,12 +182,13 @@ class Number(NodeTarget):
         values = truth if self.knee is None else np.arcsinh(truth / self.knee)
         return ((values - self.mean) / self.scale).astype(np.float32)[:, None]
 
-    def decode(self, outputs: np.ndarray) -> np.ndarray:
+    def decode(self, outputs: np.ndarray, shift: float = 0) -> np.ndarray:
         values = outputs[:, 0].astype(float)
         if self.knee is None:
-            return values * self.scale + self.mean
+            return (values + shift) * self.scale + self.mean
         # Undoing a logarithm would make an astronomic number of a small overshoot.
-        return self.knee * np.sinh(values.clip(self.low, self.high) * self.scale + self.mean)
+        values = values.clip(self.low, self.high) + shift
+        return self.knee * np.sinh(values * self.scale + self.mean)
 
     def expected(self, outputs: np.ndarray) -> np.ndarray:
         return outputs
@@ -205,7 +207,10 @@ class Number(NodeTarget):
         return self.encode(truth).mean(0)
 
     def calibrate(self, outputs: np.ndarray, truth: np.ndarray) -> Calibration:
-        return {}
+        """The residuals between which a new one falls nine times in ten (split conformal)."""
+        residuals = (self.encode(truth) - outputs)[:, 0]
+        low, high = np.quantile(residuals, [0.05, 0.95], method="weibull")
+        return {"low": min(0.0, float(low)), "high": max(0.0, float(high))}
 
     def scores(self, outputs: np.ndarray, truth: np.ndarray, calibration: Calibration) -> Scored:
         predicted = self.decode(outputs)
@@ -216,10 +221,13 @@ class Number(NodeTarget):
         return Scored({self.metric: score} | {"r2": scoring.r2(predicted, truth)} | sizes)
 
     def columns(self, runs: Calibrated) -> Columns:
-        return {"prediction": np.mean([own.decode(outputs) for outputs, _, own in runs], axis=0)}
+        return {
+            name: np.mean([own.decode(o, found.get(name, 0)) for o, found, own in runs], axis=0)
+            for name in ("prediction", "low", "high")
+        }
 
     def labels_of(self, graph: Graph) -> np.ndarray:
-        return graph.labels
+        return graph.labels if graph.labelled.any() else np.full(graph.nodes, np.nan)
 
 
 @dataclass(frozen=True)
@@ -265,16 +273,18 @@ class SeveralLabels(YesOrNo, NodeTarget):
     def columns(self, runs: Calibrated) -> Columns:
         outputs = self.average([outputs for outputs, *_ in runs])
         given = self._boosted(outputs) >= np.mean([found["threshold"] for _, found, _ in runs])
-        names, chances = np.array(self.names, object), self.expected(outputs)
+        chances = self.expected(outputs)
         # The mean chance of the labels given or, without any, that the likeliest is wrong too.
         counts = given.sum(1)
         confidence = (chances * given).sum(1) / np.maximum(counts, 1)
         return {
-            "prediction": np.array([";".join(names[row]) for row in given], object),
+            "prediction": _joined(self.names, given),
             "confidence": np.where(counts > 0, confidence, 1 - chances.max(1)).round(4),
         }
 
     def labels_of(self, graph: Graph) -> np.ndarray:
+        if not graph.labelled.any():
+            return np.full((graph.nodes, self.width), UNLABELLED, np.int8)
         # A label that the graph has lost lands on the last column, of zeros.
         labels = np.pad(graph.labels, ((0, 0), (0, 1)))[:, _places(self.names, graph.class_names)]
         labels[~graph.labelled] = UNLABELLED
@@ -298,6 +308,20 @@ class SeveralLabels(YesOrNo, NodeTarget):
 
 
 TARGETS: dict[str, Any] = {target.kind: target for target in (Classes, Number, SeveralLabels)}
+
+
+def label_cells(graph: Graph) -> np.ndarray:
+    """The known labels as a column of a table, empty where there is none."""
+    if graph.label_kind == "multi":
+        return _joined(graph.class_names, graph.labels > 0)
+    if graph.label_kind == "number":
+        return graph.labels
+    return np.array([*graph.class_names, None], object)[graph.labels]
+
+
+def _joined(names: Sequence[str], given: np.ndarray) -> np.ndarray:
+    known = np.array(names, object)
+    return np.array([";".join(known[row]) or None for row in given], object)
 
 
 def _places(names: Sequence[str], among: Sequence[str]) -> np.ndarray:

@@ -104,7 +104,7 @@ class LinkTask(Task):
         return Pairs()
 
     @classmethod
-    def known(cls, graph: Graph, target: Pairs, split: int) -> Graph:
+    def known(cls, graph: Graph, target: Pairs) -> Graph:
         """All the edges, as nothing is held out any more."""
         return with_adjacency(graph, with_loops(graph.adjacency, "drop")).with_labels_of(NO_NODES)
 
@@ -112,7 +112,9 @@ class LinkTask(Task):
     def predictions(cls, graph: Graph, runs: Sequence[Any], wanted: Wanted) -> Columns:
         if wanted.pairs is None:
             return new_links(runs, wanted.top_k or 10)
-        return pair_scores(graph, runs, wanted.pairs)
+        from dhgnn_cli.data.tables.pairs import read_pairs
+
+        return pair_scores(graph, runs, read_pairs(wanted.pairs, graph))
 
     @cached_property
     def _visible(self) -> dict[str, Graph]:

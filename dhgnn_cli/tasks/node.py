@@ -1,5 +1,6 @@
 """Predicting the nodes' labels."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,10 +9,12 @@ import numpy as np
 
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.splits import DRAWN_SPLITS, lacks_a_class, node_split
-from dhgnn_cli.errors import UserError
+from dhgnn_cli.errors import UserError, suggest
 from dhgnn_cli.tasks.base import Evaluation, Problem, Questions, Task, Wanted
-from dhgnn_cli.tasks.labels import TARGETS, NodeTarget
+from dhgnn_cli.tasks.labels import TARGETS, NodeTarget, label_cells
 from dhgnn_cli.tasks.target import Columns
+
+log = logging.getLogger(__name__)
 
 
 class NodeTask(Task):
@@ -71,25 +74,51 @@ class NodeTask(Task):
         return TARGETS[fields.pop("kind")](**fields)
 
     @classmethod
-    def known(cls, graph: Graph, target: NodeTarget, split: int) -> Graph:
-        """The labels of the split's training nodes, or all where too few are left to split."""
-        try:
-            train = node_split(graph, split % cls.split_count(graph)).train
-        except UserError:
-            train = np.flatnonzero(graph.labelled)
-        seen = graph.with_labels_of(train)
+    def known(cls, graph: Graph, target: NodeTarget) -> Graph:
         names = tuple(getattr(target, "names", ()))
-        return replace(seen, labels=target.labels_of(seen), class_names=names)
+        labels = target.labels_of(graph)
+        return replace(graph, labels=labels, class_names=names, label_kind=target.kind)  # type: ignore[arg-type]
+
+    @classmethod
+    def training_nodes(cls, graph: Graph, split: int) -> np.ndarray:
+        """All the labelled ones, where too few are left to split."""
+        try:
+            return node_split(graph, split % cls.split_count(graph)).train
+        except UserError:
+            return np.flatnonzero(graph.labelled)
 
     @classmethod
     def predictions(cls, graph: Graph, runs: Sequence[Any], wanted: Wanted) -> Columns:
         if wanted.pairs is not None or wanted.top_k:
             raise UserError("--pairs and --top-k need a run of the link task.")
         nodes, target = np.arange(graph.nodes), runs[0].target
-        outputs = [
-            (run.scorer(run.graph)(nodes), run.record.calibration, run.target) for run in runs
-        ]
-        return {"id": graph.ids_of(nodes)} | target.columns(outputs)
+        outputs = [(r.scorer(r.graph)(nodes), r.record.calibration, r.target) for r in runs]
+        columns = {"id": graph.ids_of(nodes)} | target.columns(outputs)
+        if graph.labelled.any():
+            columns["label"] = label_cells(graph)
+        if graph.sides is not None:
+            columns["set"] = np.array(["source", "target"], object)[graph.sides.astype(int)]
+        if not wanted.probabilities and wanted.rank is None:
+            return columns
+        chances = dict(zip(getattr(target, "names", ()), target.chances(outputs).T, strict=False))
+        if not chances:
+            raise UserError("--probabilities and --rank need classes, and this label is a number.")
+        if wanted.rank is not None and wanted.rank not in chances:
+            known = f"The classes are: {', '.join(list(chances)[:20])}."
+            raise UserError(
+                f"There is no class '{wanted.rank}'.", suggest(wanted.rank, chances) or known
+            )
+        shown = chances if wanted.probabilities else [str(wanted.rank)]
+        columns |= {f"p_{name}": chances[name].round(6) for name in shown}
+        if wanted.rank is None:
+            return columns
+        order = np.argsort(-chances[wanted.rank], kind="stable")
+        if graph.labelled.all():
+            log.info("Every node has a label, so all are ranked.")
+        else:
+            order = order[~graph.labelled[order]]
+            columns.pop("label", None)
+        return {name: values[order] for name, values in columns.items()}
 
     def _seen_with(self, nodes: np.ndarray) -> Graph:
         """The graph as it was when the last of these nodes came."""

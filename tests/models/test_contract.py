@@ -59,10 +59,10 @@ def test_stored_weights_give_the_recorded_score(name, tmp_path):
     (record,) = finished(lab.run_all("", [lab.job(graph, brief(name), 0)]))
     trained = restore(lab.store, record, graph)
     test = node_split(graph, 0).test
-    predicted = predict(graph, [trained], Wanted(), False)["prediction"][test]
+    predicted = predict(graph, [trained], Wanted())["prediction"][test]
     right = predicted == np.array(graph.class_names)[graph.labels[test]]
     assert 100 * right.mean() == pytest.approx(record.test["accuracy"], abs=1e-3)
-    assert np.isfinite(predict(graph, [trained], Wanted(), True)["e0"]).all()
+    assert np.isfinite(predict(graph, [trained], Wanted(embeddings=True))["e0"]).all()
 
 
 def test_test_labels_change_no_weight(name):
