@@ -69,3 +69,14 @@ class LinkSettings(LinkProtocol):
     """The share that join a trained edge's source to a node a short walk away."""
     pair_inputs: Literal["none", "basic", "paths"] = "basic"
     """What the decoder is told about a pair beside the two nodes' vectors."""
+
+
+class PairSettings(LinkProtocol):
+    """And to the trees'."""
+
+    link_edges: Count = 30_000
+    """The most training edges that they learn from."""
+    negatives: Annotated[int, Field(ge=1, le=100)] = 2
+    """Per edge."""
+    reversed_negatives: Rate = 0.05
+    hard_negatives: Rate = 0.2

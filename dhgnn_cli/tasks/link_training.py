@@ -1,6 +1,6 @@
 """What an estimator learns links from: some training edges, asked of a graph that lacks them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,12 +12,14 @@ from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.link_periods import Period, timed_rows
 from dhgnn_cli.data.operators import oriented
 from dhgnn_cli.data.pairing import Pairing
-from dhgnn_cli.tasks.base import Problem
+from dhgnn_cli.tasks.base import Problem, Scorer
 
 # Each earlier period starts at this share of the next one's past.
 STEP_BACK = 0.92
 # And lasts for this share of its own past, which is about the test period's.
 HORIZON = 0.15
+# Pairs scored at once outside training.
+CHUNK = 65_536
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,21 @@ def with_adjacency(graph: Graph, adjacency: sp.csr_array) -> Graph:
     if table := graph.edge_table:
         table = table.take(np.flatnonzero(EdgeSet(adjacency).holds(table.ends)))
     return replace(graph, adjacency=adjacency, edge_table=table)
+
+
+def pair_scorer(one_way: Callable[[np.ndarray], np.ndarray], directed: bool) -> Scorer:
+    """From a pair's logit as given. Without direction, it is the mean of both ways round."""
+
+    def score(pairs: np.ndarray) -> np.ndarray:
+        out = np.empty((pairs.shape[1], 1), np.float32)
+        for start in range(0, len(out), CHUNK):
+            chunk = pairs[:, start : start + CHUNK]
+            logits = one_way(chunk)
+            logits = logits if directed else (logits + one_way(chunk[::-1])) / 2
+            out[start : start + CHUNK, 0] = logits
+        return out
+
+    return score
 
 
 def earlier_periods(problem: LinkProblem, count: int) -> Iterator[Rehearsal]:
@@ -82,6 +99,15 @@ class TrainingEdges:
         visible.data[self._known.positions(edges)] = 0
         visible.eliminate_zeros()
         return visible
+
+    def folds(self, count: int, most: int, random: np.random.Generator) -> Iterator[Rehearsal]:
+        """Each hides other edges: one in `count`, and no more than `most`."""
+        pairing, graph = self._pairing, self.all.graph
+        links = random.permutation(pairing.links(self._adjacency), axis=1)[:, : count * most]
+        if pairing.mutual:
+            links = pairing.as_asked(links, self._known, random.random(links.shape[1]) < 0.5)
+        for edges in np.array_split(links, min(count, links.shape[1]), axis=1):
+            yield Rehearsal(with_adjacency(graph, self.without(edges)), edges, pairing)
 
     def with_negatives(
         self,

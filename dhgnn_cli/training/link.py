@@ -17,6 +17,7 @@ from dhgnn_cli.tasks.link_training import (
     LinkProblem,
     TrainingEdges,
     earlier_periods,
+    pair_scorer,
     with_adjacency,
 )
 from dhgnn_cli.training.decoder import PairDecoder, pair_inputs
@@ -27,8 +28,6 @@ from dhgnn_cli.weights import Weights
 Step = tuple[View, np.ndarray, np.ndarray, Tensor | None]
 """The visible graph, the pairs, which of them are edges, and the decoder's inputs."""
 
-# Pairs scored at once outside training.
-CHUNK = 65_536
 # In time, the epochs take turns among this many periods of the training edges.
 PERIODS = 8
 
@@ -65,21 +64,13 @@ class LinkNetwork(Network):
         with self.inferring():
             roles = self.learner.model(view).values
 
-        def one_way(pairs: np.ndarray) -> Tensor:
+        def one_way(pairs: np.ndarray) -> np.ndarray:
             ends = torch.as_tensor(pairs.astype(np.int32), device=view.device)
-            return self.learner.decoders[0](roles, ends, self.pair_inputs(graph, view, pairs))
-
-        def score(pairs: np.ndarray) -> np.ndarray:
-            out = np.empty((pairs.shape[1], 1), np.float32)
             with self.inferring():
-                for start in range(0, len(out), CHUNK):
-                    chunk = pairs[:, start : start + CHUNK]
-                    logits = one_way(chunk)
-                    logits = logits if graph.directed else (logits + one_way(chunk[::-1])) / 2
-                    out[start : start + CHUNK, 0] = logits.cpu().numpy()
-            return out
+                inputs = self.pair_inputs(graph, view, pairs)
+                return np.asarray(self.learner.decoders[0](roles, ends, inputs).cpu().numpy())
 
-        return score
+        return pair_scorer(one_way, graph.directed)
 
 
 class LinkObjective:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from dhgnn_cli.estimators.trees.booster import BOOSTING_SPACE, Boosting
 from dhgnn_cli.models.method import Method
 from dhgnn_cli.models.registry import About
-from dhgnn_cli.settings import Count, Space
+from dhgnn_cli.settings import Count, PairSettings, Space
 
 ABOUT = About(
     title="Trees",
@@ -24,10 +24,15 @@ class TreesSettings(Boosting):
 
 class Trees(Method):
     schema = TreesSettings
+    task_schemas: ClassVar[dict[str, Any]] = {"link": PairSettings}
     space: ClassVar[Space] = BOOSTING_SPACE
 
     @classmethod
     def estimator(cls, task: str) -> Any:
+        if task == "link":
+            from dhgnn_cli.estimators.trees.pairs import PairTrees
+
+            return PairTrees
         from dhgnn_cli.estimators.trees.nodes import NodeTrees
 
         return NodeTrees
