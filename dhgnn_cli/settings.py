@@ -6,7 +6,7 @@ setting only where it differs from its default. To change that default, raise th
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 Count = Annotated[int, Field(ge=1)]
 Width = Annotated[int, Field(ge=1, le=8192)]
@@ -18,6 +18,16 @@ NonNegative = Annotated[float, Field(ge=0)]
 
 Space = dict[str, list[Any] | dict[str, Any]]
 """What `tune` searches: per setting, a list of choices or {low, high} with `log` or `step`."""
+
+INPUT_GROUPS = ("numbers", "categories", "vectors", "words", "edges", "structure", "spectral")
+
+
+def _input_groups(text: str) -> str:
+    """In a fixed order, so that one choice has one run id."""
+    names = {name.strip().lower() for name in text.split(",")}
+    if names != {"auto"} and not names <= set(INPUT_GROUPS):
+        raise ValueError(f"use auto, or some of {', '.join(INPUT_GROUPS)} joined by commas")
+    return ",".join(name for name in ("auto", *INPUT_GROUPS) if name in names)
 
 
 class Schema(BaseModel):
@@ -45,6 +55,10 @@ class Settings(Schema):
     hidden: Width = 64
     layers: Depth = 2
     dropout: Rate = 0.5
+    inputs: Annotated[str, AfterValidator(_input_groups)] = "auto"
+    """The groups of inputs, joined by commas. With `auto`, validation chooses them."""
+    edge_values: bool = True
+    """Whether messages follow the edges' strengths, signs and kinds, in a model that can."""
 
 
 class LinkProtocol(BaseModel):

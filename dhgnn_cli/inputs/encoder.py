@@ -1,48 +1,132 @@
 """The features of a run: fitted with it, stored with it, and applied unchanged to new nodes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+import scipy.sparse as sp
 
 from dhgnn_cli.analysis.heuristics import column_rarity
-from dhgnn_cli.data.features import Entry, Features, joined, plain_block, plain_entry
+from dhgnn_cli.data.features import Features, joined
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.structural import structural_features
+from dhgnn_cli.errors import UserError
+from dhgnn_cli.inputs.groups import (
+    GROUPS,
+    OWN,
+    RAW,
+    Group,
+    fit_groups,
+    groups_weights,
+    load_groups,
+    present,
+)
+from dhgnn_cli.inputs.probe import useful_groups
+from dhgnn_cli.inputs.quantiles import Quantiles
+from dhgnn_cli.inputs.relations import Relations
 from dhgnn_cli.tasks.base import Problem
 from dhgnn_cli.weights import Weights
 
 
 @dataclass(frozen=True)
 class Inputs:
-    entries: list[Entry] | None = None
-    """How each column is encoded. None where the graph's features are taken as they are."""
+    chosen: dict[str, Group] | None = None
+    """None where the graph's features are taken as they are."""
+    quantiles: dict[str, Quantiles] = field(default_factory=dict)
+    relations: Relations = field(default_factory=Relations)
     rarity: np.ndarray | None = None
     """The features' weights as they were in training, where the graph may be imported again."""
-    groups: list[str] = field(default_factory=list)
 
     @classmethod
-    def fit(cls, problem: Problem, settings: Any) -> Self:
-        graph = problem.graph
-        entries = None
-        if graph.columns is not None:
-            entries = [plain_entry(column) for column in graph.columns if column.kind != "text"]
-        keeps_rarity = graph.imported and graph.features.shape[1]
-        return cls(entries, column_rarity(graph.features) if keeps_rarity else None)
+    def fit(cls, problem: Problem, settings: Any, own_only: bool = False) -> Self:
+        """`own_only` is for a model that shows what the nodes' own columns are worth."""
+        graph, named = problem.graph, settings.inputs != "auto"
+        if graph.columns is None and not named:
+            keeps_rarity = graph.imported and graph.features.shape[1]
+            return cls(rarity=column_rarity(graph.features) if keeps_rarity else None)
+        # Links are learnt by hiding some each epoch, and the other groups would give those away.
+        for_links = problem.target.kind == "pair"
+        if named:
+            groups = _named_groups(graph, settings.inputs.split(","), for_links)
+        else:
+            groups = fit_groups(graph, OWN if own_only or for_links else GROUPS)
+        raw = {name: group for name, group in groups.items() if name in RAW}
+        inputs = cls(groups, {name: _quantiles(group, graph) for name, group in raw.items()})
+        blocks = {name: block for name, block in inputs.blocks(graph).items() if block.shape[1]}
+        if len(kept := list(blocks)) > 1 and not (named or for_links):
+            kept = useful_groups(problem, blocks, inputs.blocks(problem.val.graph), not own_only)
+        quantiles = {name: inputs.quantiles[name] for name in kept if name in raw}
+        inputs = cls({name: groups[name] for name in kept}, quantiles)
+        return replace(inputs, rarity=inputs._rarity(graph))
+
+    @property
+    def groups(self) -> list[str]:
+        return list(self.chosen or ())
+
+    def blocks(self, graph: Graph) -> dict[str, Features]:
+        """By group, on the scale that a network needs."""
+        return {
+            name: _scores(group, self.quantiles[name], graph) if name in RAW else group.block(graph)
+            for name, group in (self.chosen or {}).items()
+        }
+
+    def are_structural(self, graph: Graph) -> bool:
+        """Whether, for want of anything else, the features follow from the adjacency alone."""
+        return not (graph.features.shape[1] if self.chosen is None else self.chosen)
 
     def features(self, graph: Graph) -> Features:
-        """A graph without any gets structural ones, from its visible edges."""
-        features = graph.features
-        if self.entries is not None:
-            columns = {column.name: column for column in graph.columns or ()}
-            blocks = [plain_block(entry, columns[entry["name"]]) for entry in self.entries]
-            features = joined(blocks, graph.nodes)
-        return features if features.shape[1] else structural_features(graph.adjacency)
+        if self.are_structural(graph):
+            return structural_features(graph.adjacency)
+        return graph.features if self.chosen is None else joined(self._ordered(graph), graph.nodes)
+
+    def dense_width(self, graph: Graph) -> int:
+        """The features start with this many columns that are dense, however the rest is held."""
+        return sum(block.shape[1] for block in self._ordered(graph) if not sp.issparse(block))
 
     def weights(self) -> Weights:
-        arrays = {} if self.rarity is None else {"rarity": self.rarity}
-        return Weights(arrays, {"entries": self.entries})
+        own = Weights({} if self.rarity is None else {"rarity": self.rarity})
+        parts = {f"{name} quantiles": each.weights() for name, each in self.quantiles.items()}
+        if self.chosen is not None:
+            parts |= {"groups": groups_weights(self.chosen), "relations": self.relations.weights()}
+        return own.with_parts(parts)
 
     @classmethod
     def load(cls, weights: Weights) -> Self:
-        return cls(weights.notes.get("entries"), weights.arrays.get("rarity"))
+        rarity = weights.arrays.get("rarity")
+        if "groups" not in weights.notes:
+            return cls(rarity=rarity)
+        groups = load_groups(weights.part("groups"))
+        quantiles = {n: Quantiles.load(weights.part(f"{n} quantiles")) for n in groups if n in RAW}
+        return cls(groups, quantiles, Relations.load(weights.part("relations")), rarity)
+
+    def _ordered(self, graph: Graph) -> list[Features]:
+        return sorted(self.blocks(graph).values(), key=sp.issparse)
+
+    def _rarity(self, graph: Graph) -> np.ndarray | None:
+        each = [column_rarity(block[present(graph)]) for block in self._ordered(graph)]
+        return np.concatenate(each) if each else None
+
+
+def _named_groups(graph: Graph, names: list[str], for_links: bool) -> dict[str, Group]:
+    if for_links and (leaking := [name for name in names if name not in OWN]):
+        raise UserError(
+            f"The inputs '{leaking[0]}' would give away the edges that the link task hides.",
+            f"Choose among {', '.join(OWN)}.",
+        )
+    groups = fit_groups(graph, names)
+    if lacking := [name for name in names if name not in groups]:
+        raise UserError(
+            f"{graph.name} has nothing for the inputs '{lacking[0]}'.",
+            f"It has {', '.join(fit_groups(graph)) or 'none'}.",
+        )
+    return groups
+
+
+def _quantiles(group: Group, graph: Graph) -> Quantiles:
+    key = ("quantiles", group.name)
+    return graph.memo(key, lambda: Quantiles.fit(group.block(graph)[present(graph)]))
+
+
+def _scores(group: Group, quantiles: Quantiles, graph: Graph) -> np.ndarray:
+    key = ("scores", group.key, quantiles.weights().checksum())
+    return graph.memo(key, lambda: quantiles.scores(np.asarray(group.block(graph))))

@@ -45,12 +45,11 @@ class Group:
 
     def block(self, graph: Graph) -> Features:
         """A row per node. Every split and model shares it, so do not change it."""
-        key = ("block", self.name, self._checksum)
-        return graph.memo(key, lambda: GROUPS[self.name][1](self.fitted, graph))
+        return graph.memo(self.key, lambda: GROUPS[self.name][1](self.fitted, graph))
 
     @cached_property
-    def _checksum(self) -> str:
-        return self.fitted.checksum()
+    def key(self) -> tuple[str, ...]:
+        return "block", self.name, self.fitted.checksum()
 
 
 def fit_groups(graph: Graph, names: Iterable[str] = GROUPS) -> dict[str, Group]:

@@ -1,5 +1,6 @@
 """The edges by strength, sign and kind, as matrices that no sum can cancel in."""
 
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Self
 
@@ -45,6 +46,19 @@ class Relations:
         """Of `matrices`, in order. Empty where the adjacency says it all."""
         signs = ["positive", "negative"] * self.signed
         return ["weight"] * self.weighted + signs + [f"kind {kind}" for kind in self.kinds]
+
+    @property
+    def unusual(self) -> list[str]:
+        """The names that set some edges apart from the ordinary: the positive, commonest kind."""
+        return ["negative"] * self.signed + [f"kind {kind}" for kind in self.kinds[1:]]
+
+    def strengths(self, graph: Graph) -> sp.csr_array | None:
+        """`weight` on a log scale, so that no edge drowns the others. The typical edge has 1."""
+        if not self.weighted:
+            return None
+        return graph.memo(
+            ("strengths", repr(self)), lambda: self.matrices(graph)["weight"].log1p() / math.log(2)
+        )
 
     def matrices(self, graph: Graph) -> dict[str, sp.csr_array]:
         """Row = source. An entry is the summed strength of a pair's rows, and never negative.

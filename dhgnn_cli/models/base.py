@@ -47,6 +47,13 @@ class Model(nn.Module, Method):
     costly_view: ClassVar[bool] = False
     """True if the model derives so much from the graph that edges cannot be hidden per epoch."""
 
+    reads_edges: ClassVar[bool] = True
+    """False for a reference that is to see the nodes' own columns alone."""
+    reads_strengths: ClassVar[bool] = False
+    """True if the entries of `View.matrix` may be any positive numbers, and not 1 alone."""
+    reads_kinds: ClassVar[bool] = False
+    """True if it uses `View.kinds`."""
+
     replayable: ClassVar[bool] = True
     """Whether a training step does all its work on the device, so that it can be recorded once."""
 

@@ -50,6 +50,8 @@ class FitSummary:
     """Each member's weight in a stack. They sum to 1."""
     environment: dict[str, Any] = field(default_factory=dict)
     """The device, if not the CPU, and the versions of the libraries that did the work."""
+    departures: list[str] = field(default_factory=list)
+    """The settings that depart from the model's paper on this graph, though not on every one."""
 
 
 class Estimator(ABC):

@@ -12,6 +12,7 @@ from torch import Tensor
 from dhgnn_cli.analysis.heuristics import unit_features
 from dhgnn_cli.data.features import Features
 from dhgnn_cli.data.operators import Direction, Loops, oriented, scaled, with_loops
+from dhgnn_cli.data.structural import structural_features
 from dhgnn_cli.ops import SparseMatrix
 
 T = TypeVar("T")
@@ -30,6 +31,14 @@ class View:
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
     rarity: np.ndarray | None = None
     """The columns' weights as they were in training, where the features have changed since."""
+    dense_width: int = 0
+    """Sparse features may start with this many columns that are full."""
+    structural: bool = False
+    """Whether the features are `structural_features` of the adjacency."""
+    strengths: sp.csr_array | None = None
+    """The adjacency with positive weights, for a model that `reads_strengths`."""
+    kinds: tuple[sp.csr_array, ...] = ()
+    """The edges that are negative, or of each less common kind, for a model that `reads_kinds`."""
     _by_graph: dict[Hashable, Any] = field(default_factory=dict)
     _by_features: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -42,7 +51,21 @@ class View:
         return int(self.features.shape[1])
 
     def with_adjacency(self, adjacency: sp.csr_array) -> "View":
-        return replace(self, adjacency=adjacency, _by_graph={})
+        """With these of its edges alone. Nothing in the result tells of the others."""
+
+        def visible(matrix: sp.csr_array) -> sp.csr_array:
+            return matrix.multiply(adjacency).tocsr()
+
+        view = replace(
+            self,
+            adjacency=adjacency,
+            strengths=None if self.strengths is None else visible(self.strengths),
+            kinds=tuple(map(visible, self.kinds)),
+            _by_graph={},
+        )
+        if self.structural:
+            return replace(view, features=structural_features(adjacency), _by_features={})
+        return view
 
     def memo(self, key: Hashable, build: Callable[[], T], *, edges: bool = True) -> T:
         """`build()`, computed once. Pass `edges=False` if it depends on the features alone."""
@@ -83,11 +106,19 @@ class View:
 
         `mean` is Dr⁻¹M, `sym` is Dr^-½ M Dr^-½ and `dir` is Dr^-½ M Dc^-½, where Dr and Dc hold the
         row and column sums; a number p gives Dr^-p M Dc^-p. A zero sum gives the factor 0.
+        M holds the `strengths`, if there are any.
         """
-        matrix = with_loops(oriented(self.adjacency, direction), loops)
+        edges = self.adjacency if self.strengths is None else self.strengths
+        matrix = with_loops(oriented(edges, direction), loops)
         if scaling == "sym":
             return scaled(matrix, 0.5, 0.5, column_sums=matrix.sum(axis=1))
         return scaled(matrix, *EXPONENTS[scaling] if isinstance(scaling, str) else [scaling] * 2)
+
+    def kind_matrices(self, direction: Direction, loops: Loops) -> list[sp.csr_array]:
+        """For each of `kinds`, the mean over a node's neighbours of that kind."""
+        loops = "drop" if loops == "drop" else "keep"
+        each = (with_loops(oriented(kind.log1p(), direction), loops) for kind in self.kinds)
+        return [scaled(matrix, 1, 0) for matrix in each]
 
     def operator(
         self, direction: Direction, scaling: Scaling | float = "none", loops: Loops = "keep"

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,6 +14,7 @@ import torch
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.inputs.encoder import Inputs
+from dhgnn_cli.inputs.relations import Relations
 from dhgnn_cli.models.base import Model
 from dhgnn_cli.models.estimator import Estimator, FitSummary
 from dhgnn_cli.models.view import View
@@ -49,16 +51,26 @@ class Network(Estimator):
 
     def view(self, graph: Graph) -> View:
         if graph not in self._views:
-            known = graph.labels if self.target.kind == "class" else None
-            features, rarity = self.inputs.features(graph), self.inputs.rarity
-            self._views[graph] = View(graph.adjacency, features, known, self.device, rarity)
+            inputs, relations = self.inputs, self.inputs.relations
+            self._views[graph] = View(
+                graph.adjacency,
+                inputs.features(graph),
+                graph.labels if self.target.kind == "class" else None,
+                self.device,
+                inputs.rarity,
+                inputs.dense_width(graph),
+                inputs.are_structural(graph),
+                relations.strengths(graph),
+                tuple(relations.matrices(graph)[name] for name in relations.unusual),
+            )
         return self._views[graph]
 
     def fit(self, problem: Problem) -> FitSummary:
         self._check_memory(problem.graph)
         context = self.context
         with computing(context.threads):
-            self.inputs = Inputs.fit(problem, self.settings)
+            inputs = Inputs.fit(problem, self.settings, own_only=not self.method.reads_edges)
+            self.inputs = replace(inputs, relations=self._relations(problem.graph))
             objective = self.objective(problem)
             reseed(context.seeds, self.device)
             model = self._build(objective.view)
@@ -82,6 +94,7 @@ class Network(Estimator):
             {name: score for name, score in branches.items() if score is not None},
             self.inputs.groups,
             {"device": str(self.device), "torch": str(torch.__version__)},
+            ["edge_values"] * bool(self.inputs.relations.names),
         )
 
     def weights(self) -> Weights:
@@ -108,6 +121,13 @@ class Network(Estimator):
     def inferring(self) -> Iterator[None]:
         with computing(self.context.threads), torch.no_grad():
             yield
+
+    def _relations(self, graph: Graph) -> Relations:
+        """As much of them as the model reads."""
+        if not (self.settings.edge_values and self.method.reads_strengths):
+            return Relations()
+        relations = Relations.fit(graph)
+        return relations if self.method.reads_kinds else replace(relations, signed=False, kinds=[])
 
     def _build(self, view: View) -> Model:
         model: Model = self.method(self.settings, view, self.outputs)

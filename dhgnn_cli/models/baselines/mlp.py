@@ -27,6 +27,7 @@ class Layer(nn.Module):
 
 class MLP(EluStack):
     schema = FeatureSettings
+    reads_edges = False
 
     def layer(self, inputs: int, outputs: int, last: bool) -> nn.Module:
         return Layer(inputs, outputs)

@@ -10,12 +10,16 @@ from torch.utils.checkpoint import checkpoint
 
 from dhgnn_cli import ops
 from dhgnn_cli.data.operators import Direction
+from dhgnn_cli.models.dhgnn.kinds import KindHops, KindMessages
 from dhgnn_cli.models.dhgnn.settings import DhgnnSettings
 
 READS: dict[str, Direction] = {"forward": "out", "backward": "in", "undirected": "undirected"}
 BOTH = ("forward", "backward")
 # Without gradients a larger graph is taken in blocks of this many nodes, sparing its temporaries.
 INFERENCE_ROWS = 65_536
+
+Parts = tuple[Tensor | ops.SparseMatrix, ...]
+"""Features: one matrix, or the dense columns and then the sparse ones."""
 
 
 @dataclass
@@ -28,6 +32,14 @@ class State:
         if (start, end) == (0, len(self.h)):
             return self
         return State(self.h[start:end], None if self.gate is None else self.gate[start:end])
+
+
+@dataclass(frozen=True)
+class Hop:
+    """What a layer reads."""
+
+    operator: ops.SparseMatrix
+    kinds: KindHops | None = None
 
 
 def _in_blocks(count: int, compute: Callable[[int, int], State]) -> State:
@@ -81,7 +93,7 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self, settings: DhgnnSettings, direction: str, features: int) -> None:
+    def __init__(self, settings: DhgnnSettings, direction: str, features: int, kinds: int) -> None:
         super().__init__()
         s = self.settings = settings
         scaling = "mean" if s.degree_exponent is None else s.degree_exponent
@@ -92,25 +104,35 @@ class Encoder(nn.Module):
         self.layers = nn.ModuleList(Layer(s, first=depth == 0) for depth in range(s.layers))
         # Eq. 4's weights carry no layer index: the layers share them.
         self.reset = _stacked_linears([2 * s.gates], s.gates) if s.gated else None
+        self.kinds = nn.ModuleList(KindMessages(kinds, s.hidden) for _ in self.layers if kinds)
 
-    def start(self, x: Tensor | ops.SparseMatrix) -> State:
+    def start(self, x: Parts) -> State:
         s = self.settings
         rate = s.input_dropout if self.training else 0
 
         def compute(start: int, end: int) -> State:
-            h = self.embed(x[start:end] if isinstance(x, Tensor) else x.row_block(start, end))
+            rows = (p[start:end] if isinstance(p, Tensor) else p.row_block(start, end) for p in x)
+            if len(x) == 1:
+                h = self.embed(*rows)
+            else:
+                (dense, sparse), weights = rows, self.embed.weight.split([p.shape[1] for p in x])
+                h = ops.linear(dense, weights[0], self.embed.bias) + sparse @ weights[1]
             return State(ops.activate(h, relu=s.ego, norm=self.embed_norm, rate=rate))
 
-        return _in_blocks(x.shape[0], compute)
+        return _in_blocks(x[0].shape[0], compute)
 
-    def step(self, depth: int, state: State, hop: ops.SparseMatrix, recompute: bool) -> State:
+    def step(self, depth: int, state: State, hop: Hop, recompute: bool) -> State:
         """The nodes that `hop` has rows for are the first of `state`'s."""
+        count = hop.operator.shape[0]
+        by_kind = self.kinds[depth](state.h, hop.kinds) if hop.kinds else None
 
         def compute(start: int, end: int) -> State:
-            message = hop.row_block(start, end) @ state.h
+            message = hop.operator.row_block(start, end) @ state.h
+            if by_kind is not None:
+                message = message + (by_kind if end - start == count else by_kind[start:end])
             return self.layers[depth](state.rows(start, end), message, self.reset)
 
         if recompute and torch.is_grad_enabled():
             # Torch replays the dropout of only those devices that the arguments are on.
-            return checkpoint(lambda _: compute(0, hop.shape[0]), state.h, use_reentrant=False)
-        return _in_blocks(hop.shape[0], compute)
+            return checkpoint(lambda _: compute(0, count), state.h, use_reentrant=False)
+        return _in_blocks(count, compute)

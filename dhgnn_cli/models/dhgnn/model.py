@@ -1,8 +1,7 @@
 """DHGNN: the two encoders, their branch heads, the fusion and the loss of Eq. 8."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,12 +9,11 @@ import torch
 from torch import Tensor, nn
 
 from dhgnn_cli import ops
-from dhgnn_cli.data.features import Features
-from dhgnn_cli.data.neighbourhoods import sample_hops
 from dhgnn_cli.models.base import Criterion, Model, Output
 from dhgnn_cli.models.dhgnn import memory
 from dhgnn_cli.models.dhgnn.encoder import BOTH, Encoder, State
 from dhgnn_cli.models.dhgnn.fusion import Fusion, importance_loss
+from dhgnn_cli.models.dhgnn.routes import Route, sampled_routes, whole_routes
 from dhgnn_cli.models.dhgnn.settings import AS_PUBLISHED, DhgnnSettings
 from dhgnn_cli.models.registry import About
 from dhgnn_cli.models.view import View
@@ -28,16 +26,9 @@ ABOUT = About(
 )
 
 
-@dataclass(frozen=True)
-class Route:
-    """What one encoder reads: its input rows, and an operator per layer."""
-
-    x: Tensor | ops.SparseMatrix
-    hops: list[ops.SparseMatrix]
-
-
 class DHGNN(Model):
     schema = DhgnnSettings
+    reads_strengths = reads_kinds = True
     space: ClassVar[Space] = {
         "lr": {"low": 1e-3, "high": 2e-2, "log": True},
         "weight_decay": {"low": 1e-7, "high": 1e-2, "log": True},
@@ -61,7 +52,7 @@ class DHGNN(Model):
         s = settings
         self.directions = BOTH if s.directions == "both" else (s.directions,)
         self.encoders: Any = nn.ModuleList(
-            Encoder(s, direction, view.width) for direction in self.directions
+            Encoder(s, direction, view.width, len(view.kinds)) for direction in self.directions
         )
         # Logits of the share that each encoder takes of the other's state.
         self.exchange = nn.Parameter(torch.zeros(s.layers - 1, 2, s.hidden)) if s.exchange else None
@@ -85,37 +76,15 @@ class DHGNN(Model):
     def least_bytes(cls, settings: Any, nodes: int, device: torch.device) -> int:
         return memory.least_bytes(settings, nodes, device)
 
-    def _features(self, view: View) -> Features:
-        return view.unit_features() if self.settings.tfidf else view.features
-
-    def _whole_routes(self, view: View) -> list[Route]:
-        s = self.settings
-        x = view.memo(("dhgnn x", s.tfidf), lambda: view.tensor(self._features(view)), edges=False)
-        x = ops.dropout(x, s.feature_dropout, self.training)
-        hops = (view.operator(*encoder.adjacency) for encoder in self.encoders)
-        return [Route(x, [hop] * s.layers) for hop in hops]
-
-    def _sampled_routes(self, view: View, seeds: np.ndarray) -> list[Route]:
-        s, random = self.settings, np.random.default_rng(int(torch.randint(2**62, ())))
-        keys = [encoder.adjacency for encoder in self.encoders]
-        matrices = [view.memo(("matrix", *key), partial(view.matrix, *key)) for key in keys]
-        routes = []
-        # Encoders that exchange their states must hold the same nodes; apart, each needs far fewer.
-        for together in [matrices] if s.exchange else [[matrix] for matrix in matrices]:
-            nodes, hops = sample_hops(together, seeds, s.layers, s.fanout, random)
-            x = ops.dropout(
-                view.tensor(self._features(view)[nodes]), s.feature_dropout, self.training
-            )
-            for layers in hops:
-                operators = [ops.SparseMatrix.from_scipy(hop, view.device) for hop in layers]
-                routes.append(Route(x, operators))
-        return routes
-
     def _encode(
         self, routes: list[Route], watch: Callable[[list[State]], None] | None = None
     ) -> list[Tensor]:
         """Each direction's read-out. States replace each other one by one, to spare memory."""
-        s, encoders, count = self.settings, list(self.encoders), routes[0].hops[-1].shape[0]
+        s, encoders, count = (
+            self.settings,
+            list(self.encoders),
+            routes[0].hops[-1].operator.shape[0],
+        )
         states = [e.start(route.x) for e, route in zip(encoders, routes, strict=True)]
         read: list[list[Tensor]] = [[] for _ in routes]
         for depth in range(s.layers):
@@ -134,10 +103,10 @@ class DHGNN(Model):
         return [parts[0] if len(parts) == 1 else torch.cat(parts, 1) for parts in read]
 
     def forward(self, view: View) -> Output:
-        return self._fuse(self._encode(self._whole_routes(view)), view, None)
+        return self._fuse(self._encode(whole_routes(self.encoders, view)), view, None)
 
     def on_nodes(self, view: View, nodes: np.ndarray) -> Output:
-        states = self._encode(self._sampled_routes(view, nodes))
+        states = self._encode(sampled_routes(self.encoders, view, nodes))
         return self._fuse(states, view, nodes)
 
     def _fuse(self, states: list[Tensor], view: View, nodes: np.ndarray | None) -> Output:
@@ -169,7 +138,7 @@ class DHGNN(Model):
             for means, state in zip(gates.values(), states, strict=True):
                 means.append(None if state.gate is None else state.gate.mean(1))
 
-        states = self._encode(self._whole_routes(view), watch)
+        states = self._encode(whole_routes(self.encoders, view), watch)
         return gates, None if self.fusion is None else self.fusion(states, view)[:, 0]
 
 
