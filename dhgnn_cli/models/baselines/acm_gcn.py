@@ -68,6 +68,7 @@ class ChannelMixing(nn.Module):
 
 class ACMGCN(Baseline):
     schema = ACMSettings
+    reads_strengths = True
     space = Baseline.space | {
         "activate_first": [False, True],
         "structure": [False, True],

@@ -24,6 +24,7 @@ class DirGNNSettings(JumpingSettings):
 
 class DirGNN(JumpingStack):
     schema = DirGNNSettings
+    reads_strengths = True
     space = JumpingStack.space | {"convolution": ["gcn", "sage"], "alpha": [0.0, 0.5, 1.0]}
 
     def layer(self, inputs: int, outputs: int) -> nn.Module:

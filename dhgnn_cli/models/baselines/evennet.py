@@ -37,6 +37,7 @@ class EvenNetSettings(GraphSettings):
 
 class EvenNet(Baseline):
     schema = EvenNetSettings
+    reads_strengths = True
     space = Baseline.space | {"alpha": [0.1, 0.2, 0.5, 0.9], "propagation_dropout": [0.0, 0.5, 0.7]}
     drops_features = True
 

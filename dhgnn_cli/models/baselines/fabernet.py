@@ -68,6 +68,7 @@ class ComplexLayer(nn.Module):
 
 class FaberNet(JumpingStack):
     schema = FaberNetSettings
+    reads_strengths = True
     space = JumpingStack.space | {
         "weight_decay": [0.0, 0.1, 1.0],
         "convolution": ["real", "real-ego", "complex"],

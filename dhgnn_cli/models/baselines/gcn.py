@@ -29,6 +29,7 @@ class Convolution(nn.Module):
 
 class GCN(Stack):
     schema = GraphSettings
+    reads_strengths = True
     space = Stack.space | {"layers": [1, 2, 3], "direction": ["out", "in", "undirected"]}
 
     def layer(self, inputs: int, outputs: int, last: bool) -> nn.Module:

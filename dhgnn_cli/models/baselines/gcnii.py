@@ -34,6 +34,7 @@ class GCNIISettings(GraphSettings):
 
 class GCNII(Baseline):
     schema = GCNIISettings
+    reads_strengths = True
     space = Baseline.space | {
         "layers": [2, 4, 8, 16],
         "alpha": {"low": 0.1, "high": 0.9, "step": 0.1},

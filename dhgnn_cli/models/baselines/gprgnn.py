@@ -30,6 +30,7 @@ class GPRSettings(GraphSettings):
 
 class GPRGNN(Baseline):
     schema = GPRSettings
+    reads_strengths = True
     space = Baseline.space | {
         "alpha": [0.0, 0.1, 0.2, 0.5, 0.9, 1.0],
         "propagation_dropout": [0.0, 0.5, 0.7],

@@ -61,6 +61,7 @@ class HopAttention(nn.Module):
 
 class HopGNN(Baseline):
     schema = HopGNNSettings
+    reads_strengths = True
     space = Baseline.space | {"hops": [2, 3, 5], "layers": [1, 2]}
     drops_features = True
 

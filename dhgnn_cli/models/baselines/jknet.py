@@ -30,6 +30,7 @@ class JKNetSettings(GraphSettings):
 
 class JKNet(Baseline):
     schema = JKNetSettings
+    reads_strengths = True
     space = Baseline.space | {"hidden": [16, 32, 64], "layers": [2, 3, 4], "jump": ["cat", "max"]}
 
     def __init__(self, settings: JKNetSettings, view: View, outputs: int) -> None:

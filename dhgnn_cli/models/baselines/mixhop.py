@@ -49,6 +49,7 @@ class Powers(nn.Module):
 
 class MixHop(Baseline):
     schema = MixHopSettings
+    reads_strengths = True
     space = Baseline.space | {"hidden": [8, 16, 32], "layers": [2, 3]}
 
     def __init__(self, settings: MixHopSettings, view: View, outputs: int) -> None:

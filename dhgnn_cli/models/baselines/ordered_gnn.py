@@ -44,6 +44,7 @@ class OrderedSettings(GraphSettings):
 
 class OrderedGNN(Baseline):
     schema = OrderedSettings
+    reads_strengths = True
     space = Baseline.space | {
         "lr": {"low": 1e-3, "high": 1e-2, "log": True},
         "hidden": [64, 128, 256],
