@@ -15,6 +15,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.data import graphfile
+from dhgnn_cli.data.columns import Column
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.link_splits import LinkSplit
 from dhgnn_cli.data.splits import NodeSplit
@@ -99,6 +100,8 @@ def _split_arrays(graph: Graph, splits: Mapping[int, NodeSplit | LinkSplit]) -> 
                 arrays[f"link_{number}_{part}{'' if is_edge else '_negatives'}"] = pairs.T.astype(
                     np.int64
                 )
+            for part, start in period_starts(graph, split).items():
+                arrays[f"link_{number}_{part}_from"] = start.values.reshape(())
             continue
         for key, nodes in zip(MASK_KEYS, (split.train, split.val, split.test), strict=True):
             if key not in arrays:
@@ -113,3 +116,14 @@ def link_parts(split: LinkSplit) -> list[tuple[str, bool, np.ndarray]]:
     for name, held in (("val", split.val), ("test", split.test)):
         parts += [(name, True, held.edges), (name, False, held.non_edges)]
     return parts
+
+
+def period_starts(graph: Graph, split: LinkSplit) -> dict[str, Column]:
+    """For a split in time, the first moment of validation and of test, as a column of one row."""
+    starts = {}
+    times = graph.edge_table and graph.edge_table.column(graph.edge_table.time)
+    for name, held in (("val", split.val), ("test", split.test)):
+        if times and held.period:
+            rows = held.period.during
+            starts[name] = times.take(rows[[times.values[rows].argmin()]])
+    return starts

@@ -13,7 +13,7 @@ from dhgnn_cli.data.columns import Column
 from dhgnn_cli.data.features import joined
 from dhgnn_cli.data.graph import Graph, hash_arrays
 from dhgnn_cli.data.link_splits import LinkSplit
-from dhgnn_cli.data.npz_export import link_parts
+from dhgnn_cli.data.npz_export import link_parts, period_starts
 from dhgnn_cli.data.readers.cells import distinct
 from dhgnn_cli.data.splits import NodeSplit
 from dhgnn_cli.errors import UserError
@@ -53,9 +53,12 @@ def exported_files(
     ids = (np.arange(graph.nodes).astype(str) if graph.ids is None else graph.ids).astype(object)
     id_name, rows = _listed_nodes(graph, ids)
     node_splits, link_splits = ExportedFile(f"node_splits{suffix}"), []
+    periods = []
     for number, split in splits.items():
         if isinstance(split, LinkSplit):
             link_splits += [(number, *part) for part in link_parts(split)]
+            starts = period_starts(graph, split).items()
+            periods += [(number, part, _cells(start)[0]) for part, start in starts]
         else:
             node_splits.content.setdefault(id_name, ids)
             node_splits.add(f"split_{number}", _parts(graph, (split.train, split.val, split.test)))
@@ -71,6 +74,11 @@ def exported_files(
         file.content = {name: cells[rows] for name, cells in file.content.items()}
     if link_splits:
         files.append(_links(link_splits, ids, f"link_splits{suffix}"))
+    if periods:
+        columns = zip(
+            ("split", "part", "from"), map(np.array, zip(*periods, strict=True)), strict=True
+        )
+        files.append(ExportedFile(f"link_periods{suffix}", dict(columns)))
     blocks = [c.values for c in graph.columns or () if c.kind == "matrix"]
     matrix = graph.features if graph.columns is None else joined(blocks, graph.nodes)
     if matrix.shape[1]:

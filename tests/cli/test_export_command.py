@@ -68,6 +68,20 @@ def test_link_splits_are_those_that_train_uses(dhgnn, shop, protocol):
     assert hash_arrays(*(rows.map(position.get).to_numpy().T for _, rows in groups)) == used
 
 
+def test_a_split_in_time_says_when_its_periods_begin(dhgnn, shop):
+    shop()
+    for out in ("g.npz", "tables"):
+        dhgnn("export", "--dataset=shop", "--task=link", "--splits=0", "--out", out)
+    with np.load("g.npz") as file:
+        starts = [file[f"link_0_{part}_from"].item() for part in ("val", "test")]
+        earlier = file["edge_rows"][file["edge_time"] < starts[0]].tolist()
+        assert {(u, v) for u, v in earlier if u != v} == {
+            *map(tuple, file["link_0_train"].tolist())
+        }
+    dates = pd.to_datetime(pd.read_csv("tables/link_periods.csv")["from"], utc=True)
+    assert [date.timestamp() for date in dates] == starts
+
+
 def test_node_splits_are_those_that_train_uses(dhgnn, shop):
     graph = shop("--group=team")
     used = trained(dhgnn, "--dataset=shop")["split_hash"]

@@ -62,11 +62,13 @@ def import_tables(name: str, options: ImportOptions) -> tuple[Graph, dict[str, A
 
     found = [*(nodes.roles.values.values() if nodes else ()), *([matrix] if matrix else [])]
     columns = _with_sentences([padded(column, count) for column in found], options.text_model)
+    paths = (options.edges, options.nodes, options.features)
     graph = Graph(
         name,
         plain_features(columns, count),
         ids=numbering.ids,
         columns=columns,
+        sources=tuple(str(path.absolute()) for path in paths if isinstance(path, Path)),
         **_structure(edges, rows, numbering, options),
         **targets,
     )
