@@ -1,13 +1,13 @@
 """A pandas, polars or Arrow table, in a form that DuckDB can scan."""
 
 import json
-import re
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from dhgnn_cli.data.tables.source import TableSource
+from dhgnn_cli.data.tables.table import CellTable
 from dhgnn_cli.errors import UserError
 
 
@@ -29,11 +29,24 @@ def scannable(frame: Any, source: TableSource) -> tuple[Any, list[str]]:
     return frame, [name.strip() for name in names]
 
 
-def index_column(metadata: bytes, names: list[str]) -> int | None:
-    """pandas stores a named index as a last column of Parquet or Arrow, and says so."""
-    found = re.search(rb'"index_columns": \["([^"]+)"\]', metadata)
-    name = found[1].decode(errors="replace") if found else None
-    return names.index(name) if name in names and not name.startswith("__index_level") else None
+def restore_index(table: CellTable, metadata: bytes) -> None:
+    """In Parquet and Arrow, pandas stores an index as a last column, or only as a range."""
+    match _stored_index(metadata):
+        case [str(name)] if name in table.names and not name.startswith("__index_level"):
+            table.index = table.names.index(name)
+        case [{"kind": "range", "name": name, "start": int(start), "step": int(step)}] if (
+            name is not None and not table.has(str(name))
+        ):
+            table.index = table.add_column(str(name))
+            update = f"UPDATE {table.source.kind} SET c{table.index} = ? + ? * rowid"
+            table.db.execute(update, [start, step])
+
+
+def _stored_index(metadata: bytes) -> Any:
+    try:
+        return json.loads(metadata)["index_columns"]
+    except (ValueError, KeyError, TypeError):
+        return None
 
 
 def _from_pandas(frame: Any, kind: str) -> tuple[Any, list[str]]:

@@ -11,6 +11,7 @@ from dhgnn_cli.data.tables.source import (
     GROUPING,
     INFINITE,
     MISSING,
+    NUMERIC,
     looks_numeric,
 )
 from dhgnn_cli.data.tables.table import CellTable, present

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from dhgnn_cli.data.readers.files import unpack_table
-from dhgnn_cli.data.tables.frames import index_column, scannable
+from dhgnn_cli.data.tables.frames import restore_index, scannable
 from dhgnn_cli.data.tables.header import IsId, names_above_words, numbers_as_names
 from dhgnn_cli.data.tables.layout import Layout, parse_rows
 from dhgnn_cli.data.tables.limits import LIMITS, check_limit
@@ -90,7 +90,7 @@ def _load_parquet(table: CellTable) -> None:
         _load_typed(table, "read_parquet($1, hive_partitioning = false)", staged)
         query = "SELECT value FROM parquet_kv_metadata($1) WHERE key = 'pandas'"
         for (metadata,) in table.db.execute(query, staged).fetchall():
-            table.index = index_column(metadata, table.names)
+            restore_index(table, metadata)
 
 
 def _load_frame(table: CellTable, frame: Any) -> None:
@@ -101,7 +101,7 @@ def _load_frame(table: CellTable, frame: Any) -> None:
         table.db.unregister("frame")
     table.names = names
     if hasattr(frame, "column_names"):
-        table.index = index_column((frame.schema.metadata or {}).get(b"pandas", b""), names)
+        restore_index(table, (frame.schema.metadata or {}).get(b"pandas", b""))
 
 
 @contextmanager
