@@ -10,6 +10,11 @@ from dhgnn_cli.data.validation import require
 
 FORMAT = "adjacency list"
 NETWORKX_HEADER = re.compile(r"#.*\n# GMT .*\n#")
+MARKS = "\t;,"
+HEADING = re.compile(
+    r"(node|vertex|source|target|neighbou?r|adjacent|parent|child|from|to|src|dst|id)s?(_?id|_?\d)?",
+    re.IGNORECASE,
+)
 # Above this share of lines of one length, the others are more likely faults in a table.
 MAX_SHARE_OF_ONE_LENGTH = 0.8
 
@@ -26,9 +31,15 @@ def looks_like_one(content: Content) -> bool:
     rows = _rows(lines)
     if len(rows) < 3 or len({row[0] for row in rows}) < len(rows):
         return False
+    if _has_colons(lines):
+        return True
+    # A table's rows may differ in how many of their cells are filled.
+    if any(len({line.count(mark) for line in lines}) == 1 and mark in lines[0] for mark in MARKS):
+        return False
     lengths = Counter(map(len, rows))
-    uneven = len(lengths) > 2 and max(lengths.values()) <= MAX_SHARE_OF_ONE_LENGTH * len(rows)
-    return uneven or _has_colons(lines)
+    if len(rows[0]) == max(lengths) and _is_heading(rows):
+        return False
+    return len(lengths) > 2 and max(lengths.values()) <= MAX_SHARE_OF_ONE_LENGTH * len(rows)
 
 
 def read_adjacency_list(content: Content) -> Network | None:
@@ -37,9 +48,7 @@ def read_adjacency_list(content: Content) -> Network | None:
     if is_declared(content) and any(line.endswith("}") for line in lines):
         return _read_multiline(lines)
     rows = _rows(lines)
-    numbers = all(node.isdecimal() for row in rows[1:] for node in row)
-    if numbers and len(rows) > 1 and not any(node.isdecimal() for node in rows[0]):
-        # A header or a title.
+    if len(rows) > 1 and _is_heading(rows):
         del rows[0]
     if len({len(row) for row in rows}) > 1 and all(row[1:2] == [str(len(row) - 2)] for row in rows):
         # Each node is followed by its degree.
@@ -58,7 +67,17 @@ def read_adjacency_list(content: Content) -> Network | None:
 
 def _lines(text: str) -> list[str]:
     lines = (re.sub(r"\s#( .*)?$", "", line) if "#" in line else line for line in text.split("\n"))
-    return [line for line in map(str.strip, lines) if line and not line.startswith(("#", "% "))]
+    lines = (line.strip(" ") for line in lines)
+    return [line for line in lines if line.strip() and not line.startswith(("#", "% "))]
+
+
+def _is_heading(rows: list[list[str]]) -> bool:
+    """Whether the first row is words above numbers, or names what a column holds."""
+    first, rest = rows[0], {node for row in rows[1:] for node in row}
+    if not rest.isdisjoint(first):
+        return False
+    words = all(map(str.isdecimal, rest)) and not any(map(str.isdecimal, first))
+    return words or any(map(HEADING.fullmatch, first))
 
 
 def _has_colons(lines: list[str]) -> bool:
@@ -70,7 +89,7 @@ def _rows(lines: list[str]) -> list[list[str]]:
     parts = [line.split(":", 1) if colons else [line] for line in lines]
     # A separator is one that most of the lines with several words have.
     several = [part[-1] for part in parts[:2000] if re.search(r"\S[\s,;]+\S", part[-1])]
-    mark = next((m for m in "\t;," if 2 * sum(m in line for line in several) > len(several)), None)
+    mark = next((m for m in MARKS if 2 * sum(m in line for line in several) > len(several)), None)
     cells = ((cell.strip() for text in part for cell in text.split(mark)) for part in parts)
     return [row for row in (list(filter(None, row)) for row in cells) if row]
 

@@ -191,7 +191,7 @@ CASES = {
         None,
     ),
     "an adjacency list with colons": (
-        "Ann: Bob, Cy\nBob: Cy, Di\nEd:\n",
+        "node: neighbours\nAnn: Bob, Cy\nBob: Cy, Di\nEd:\n",
         ["source target", "Ann Bob", "Ann Cy", "Bob Cy", "Bob Di"],
         ["id", "Ann", "Bob", "Cy", "Di", "Ed"],
         None,
@@ -311,6 +311,9 @@ def test_a_node_table_chooses_among_the_files_names(read):
         "1 2 {'w': 1}\n2 3 {}\n3 1 {'w': 1, 'v': 2}\n",
         "id,from,to,note\n1,2,3,hello\n2,3,1,hello big world\n3,1,2,so long\n",
         "Edges\nof 2020, final\n" + "".join(f"{n},{n + 1},{n + 2}\n" for n in range(20)),
+        "1,2,,\n2,3,1,\n3,4,2,1\n4,1,,\n",
+        "1\t2\t\t\n2\t3\t1\t\n3\t4\t2\t1\n4\t1\t\t\n",
+        "boss staff years rank\n1 2\n2 3 1\n3 4 2 1\n4 1\n",
         "graph,vertices\n1,2\n",
         '{"source": 1, "target": 2}\n{"source": 2, "target": 3}\n',
         '{"source": ["a", "b"], "target": ["b", "c"]}',
