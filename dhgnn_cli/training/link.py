@@ -114,11 +114,9 @@ class LinkObjective:
 
     def _hiding(self, edges: np.ndarray) -> tuple[Graph, View]:
         graph, visible = self.problem.graph, self._edges.without(edges)
-        if graph.features.shape[1] and not self.problem.in_time:
-            return graph, self.view.with_adjacency(visible)
-        # Structural features and activity must not count the hidden edges either.
-        graph = with_adjacency(graph, visible)
-        return graph, self._network.view(graph)
+        # Activity must not count the hidden edges either.
+        graph = with_adjacency(graph, visible) if self.problem.in_time else graph
+        return graph, self.view.with_adjacency(visible)
 
     def loss(self, learner: Learner, batch: Step) -> Tensor:
         (view, pairs, truth, inputs), model = batch, learner.model

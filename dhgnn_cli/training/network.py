@@ -93,8 +93,8 @@ class Network(Estimator):
             done.epoch_ms,
             {name: score for name, score in branches.items() if score is not None},
             self.inputs.groups,
-            {"device": str(self.device), "torch": str(torch.__version__)},
-            ["edge_values"] * bool(self.inputs.relations.names),
+            environment={"device": str(self.device), "torch": str(torch.__version__)},
+            departures=["edge_values"] * bool(self.inputs.relations.names),
         )
 
     def weights(self) -> Weights:
