@@ -73,7 +73,7 @@ def _direction(result: dict[str, Any]) -> str:
     if not result["directed"]:
         return ""
     gap, hop, higher = max(
-        (_lead(one, other), one["hop"], name)
+        (_lead(one, other, result["label_kind"]), one["hop"], name)
         for name, opposite in (("forward", "backward"), ("backward", "forward"))
         for one, other in zip(result[name], result[opposite], strict=True)
     )
@@ -88,7 +88,7 @@ def _direction(result: dict[str, Any]) -> str:
 
 def _rise(result: dict[str, Any]) -> str:
     rises = [
-        (_lead(far, near), far["hop"], name)
+        (_lead(far, near, result["label_kind"]), far["hop"], name)
         for name in ("forward", "backward")
         for near, far in pairwise(result[name])
         # A negative correlation that climbs to zero is fading.
@@ -106,13 +106,20 @@ def _rise(result: dict[str, Any]) -> str:
     )
 
 
-def _lead(one: HopRow, other: HopRow) -> float:
+def _lead(one: HopRow, other: HopRow, kind: str) -> float:
     """How far `one` is above `other`; zero if too few nodes or the sampling could explain it."""
-    if min(one["nodes"], other["nodes"]) < FEWEST_NODES:
+    if (nodes := min(one["nodes"], other["nodes"])) < FEWEST_NODES:
+        return 0
+    if kind == "number" and one["ratio"] - other["ratio"] < _by_chance(nodes):
         return 0
     if min(one["interval"] or [one["ratio"]]) <= max(other["interval"] or [other["ratio"]]):
         return 0
     return float(one["ratio"] - other["ratio"])
+
+
+def _by_chance(nodes: int) -> float:
+    """Two standard errors of a correlation between unrelated values."""
+    return float(2 / nodes**0.5)
 
 
 def _without_labels(similarity: dict[str, Any] | None) -> str:

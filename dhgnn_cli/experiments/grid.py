@@ -36,11 +36,11 @@ def _cell(records: list[RunRecord], metric: str) -> dict[str, Any]:
     return {"runs": [record.id for record in records], **scores}
 
 
-def _shared(records: list[RunRecord]) -> dict[str, Any]:
+def _shared(graph: Graph, records: list[RunRecord]) -> dict[str, Any]:
     """What all the recipes of a study have in common, from the runs of one."""
     metric, first = common_metric(records), records[0]
     return {
-        "dataset": first.dataset,
+        "dataset": graph.name,
         "task": first.task,
         "protocol": first.protocol,
         "metric": metric,
@@ -54,7 +54,11 @@ def ablate(
 ) -> Analysis:
     variants = [recipe.changed(row.changes) for row in rows]
     runs = list(map(finished, _run_grid(lab, "Ablation", graph, variants, splits)))
-    result = _shared(runs[0]) | {"model": recipe.model, "recipe": recipe.name, "study": study}
+    result = _shared(graph, runs[0]) | {
+        "model": recipe.model,
+        "recipe": recipe.name,
+        "study": study,
+    }
     metric, result["rows"] = result["metric"], []
     for row, variant, own in zip(rows, variants, runs, strict=True):
         stored = {"label": row.label, "overrides": variant.overrides, **_cell(own, metric)}
@@ -98,8 +102,10 @@ def sweep(
     cells, runs = [], []
     outcomes = _run_grid(lab, "Sweep", graph, varied, splits)
     for recipe, point, own in zip(varied, points * len(recipes), outcomes, strict=True):
-        # A stack passes a key that it lacks on to its members.
-        values = {key: recipe.settings.get(key, point[key]) for key in keys}
+        # A stack passes a key that it lacks on to its members, where it is `MEMBER.KEY`.
+        passed_on = {key.rpartition(".")[2]: value for key, value in recipe.settings.items()}
+        resolved = point | passed_on | recipe.settings
+        values = {key: resolved[key] for key in keys}
         cells.append({"model": recipe.model, "recipe": recipe.name, "values": values})
         try:
             runs.append(finished(own))
@@ -108,7 +114,7 @@ def sweep(
             runs.append([])
     if not any(runs):
         raise UserError("Every point of the sweep failed.")
-    result = _shared(next(filter(None, runs))) | {"keys": keys}
+    result = _shared(graph, next(filter(None, runs))) | {"keys": keys}
     result["cells"] = [
         cell | _cell(records, result["metric"]) for cell, records in zip(cells, runs, strict=True)
     ]

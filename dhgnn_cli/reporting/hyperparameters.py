@@ -44,9 +44,7 @@ def _is_baseline(model: str) -> bool:
 def _table(results: Results, board: Leaderboard, task: str, variant: Variant) -> ReportTable:
     benchmarks, model = benchmarks_of(board, task), variant.model
     used = {b: board[b][variant].runs[0].settings for b in benchmarks if variant in board[b]}
-    every_key = {key for settings in used.values() for key in settings}
-    # A stack's `MEMBER.KEY` would repeat that member's own table.
-    keys = {key for key in every_key if "." not in key or _is_baseline(key.partition(".")[0])}
+    keys = {key for settings in used.values() for key in settings}
     order = published.TABLE_A1 if model == "dhgnn" else ["members"]
     body = [
         [Cell(key), *(_cell(settings, key) for settings in used.values())]
@@ -55,10 +53,9 @@ def _table(results: Results, board: Leaderboard, task: str, variant: Variant) ->
     header = ["Setting", *(benchmark_title(results, b, benchmarks) for b in used)]
     datasets = [benchmark.data.dataset for benchmark in used]
     title = f"Settings of {model_title(model, '')} ({variant.recipe}), {task} task"
-    notes = ["A member that is no baseline has a table of its own."] * (keys != every_key)
     name = slug(NAME, task, *[model] * (model != "dhgnn"), variant.recipe)
-    title, notes = layout.heading("settings", title, datasets), notes + layout.leak_notes(datasets)
-    return ReportTable(name, title, header, body, notes)
+    title = layout.heading("settings", title, datasets)
+    return ReportTable(name, title, header, body, layout.leak_notes(datasets))
 
 
 def _cell(settings: dict[str, Any], key: str) -> Cell:

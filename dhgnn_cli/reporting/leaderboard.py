@@ -14,7 +14,7 @@ from dhgnn_cli.store import RunRecord
 CUSTOM, UNTRAINED = "custom", "untrained"
 PUBLISHED, INCOMPARABLE = "published", "published, not comparable"
 STANDARD, DIRLINKBENCH = "standard", "dirlinkbench"
-USUAL_PROTOCOLS = ("", "given", "random", STANDARD)
+USUAL_PROTOCOLS = {"node": ("", "given", "random"), "link": (STANDARD,)}
 """A heading names these only to tell two columns apart."""
 
 
@@ -85,7 +85,7 @@ def benchmarks_of(board: Leaderboard, task: str) -> list[Benchmark]:
 
 def benchmark_title(results: Results, benchmark: Benchmark, among: Sequence[Benchmark]) -> str:
     shared = sum(other.data == benchmark.data for other in among) > 1
-    marked = shared or benchmark.protocol not in USUAL_PROTOCOLS
+    marked = shared or benchmark.protocol not in USUAL_PROTOCOLS[benchmark.task]
     return results.title(benchmark.data) + (f", {benchmark.protocol}" if marked else "")
 
 

@@ -24,8 +24,10 @@ from dhgnn_cli.store import RunRecord
 
 SPREAD = "Test scores, mean ± standard deviation over splits."
 PROTOCOLS = {
-    "grouped": "grouped: the nodes of a group are all in one part of a split.",
-    "time": "time: each split tests on a later period than it trains on.",
+    ("node", "grouped"): "keeps the nodes of a group in one part of a split.",
+    ("node", "time"): "tests on later nodes than it trains on.",
+    ("link", "time"): "tests on later edges than it trains on.",
+    ("link", "random"): "ignores the edges' times, so that a model learns from the future.",
 }
 LABELS = (
     "A row that uses neighbours' labels takes the known labels of other nodes as inputs. "
@@ -42,7 +44,7 @@ def score_notes(
     for benchmark, title in titles.items():
         for variant, winner in board.get(benchmark, {}).items():
             winners[variant][title] = winner
-    notes = [SPREAD, *protocol_notes(benchmark.protocol for benchmark in shown)]
+    notes = [SPREAD, *protocol_notes(task, (benchmark.protocol for benchmark in shown))]
     if task == "node" and any(uses_labels(variant.model) for variant in winners):
         notes.append(LABELS)
     for variant in sorted(winners, key=variant_order):
@@ -57,9 +59,9 @@ def score_notes(
     return notes + leak_notes(benchmark.data.dataset for benchmark in shown)
 
 
-def protocol_notes(protocols: Iterable[str | None]) -> list[str]:
-    used = set(protocols)
-    return [text for name, text in PROTOCOLS.items() if name in used]
+def protocol_notes(task: str, protocols: Iterable[str]) -> list[str]:
+    described = (name for name in sorted(set(protocols)) if (task, name) in PROTOCOLS)
+    return [f"The {name} protocol {PROTOCOLS[task, name]}" for name in described]
 
 
 def undefined_notes(graph: str, gaps: Iterable[dict[str, Any]]) -> list[str]:

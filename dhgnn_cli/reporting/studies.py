@@ -171,9 +171,9 @@ def _scores(result: dict[str, Any], row: dict[str, Any]) -> list[Cell]:
 
 
 def _notes(result: dict[str, Any]) -> list[str]:
-    graph = graph_title(result["dataset"])
+    graph, protocol = graph_title(result["dataset"]), result.get("protocol", "")
     return [
-        *(f"{graph}, {note}" for note in protocol_notes([result.get("protocol")])),
+        *(f"{graph}: {note}" for note in protocol_notes(result["task"], [protocol])),
         *undefined_notes(graph, result.get("missing", ())),
         *layout.leak_notes([result["dataset"]]),
     ]

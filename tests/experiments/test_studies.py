@@ -3,6 +3,7 @@ import shlex
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 import yaml
 from small_graphs import QUICK_FLAGS
 
+from dhgnn_cli.data.load import load_graph
+from dhgnn_cli.data.storage import save_graph
 from dhgnn_cli.tasks.node import NodeTask
 
 BRIEF = ["--recipe", "default", *QUICK_FLAGS]
@@ -109,6 +112,24 @@ def test_a_sweep_cell_is_the_run_that_train_gives(dhgnn, tmp_path):
     assert cells[7]["test"] is None
     assert {path.suffix for path in tmp_path.glob("runs/figures/sweep-*")} == {".png", ".pdf"}
     assert "not divisible" in dhgnn("sweep", "--vary", "hidden=64,65", status=2).err
+
+
+def test_studies_of_a_number_print_the_reports_table(dhgnn):
+    demo = load_graph("demo")
+    values = np.exp(demo.labels + np.random.default_rng(0).normal(size=demo.nodes) * 2)
+    save_graph(replace(demo, name="prices", labels=values, label_kind="number", class_names=()))
+    flags = ["--dataset=prices", "--splits=0-1", *BRIEF, "--model=stack", "--set=members=gcn"]
+    # The stack itself has no `lr`, and passes it on.
+    result = dhgnn("sweep", "--json", *flags, "--vary=lr=0.01,0.02").json
+    assert result["metric"] == "log_r2" and result["cells"][1]["values"] == {"lr": 0.02}
+    trained = dhgnn("train", "--json", *flags, "--set=lr=0.02").json["test"]["log_r2"]
+    assert result["cells"][1]["test"] == trained
+    for printed in (
+        dhgnn("sweep", *flags, "--vary=lr=0.01,0.02"),
+        dhgnn("report", "--table=sweeps"),
+    ):
+        assert "Sweep of lr on prices, node task: R² of the log (%)" in printed.out
+        assert f"{trained['mean']:.2f} ± {trained['std']:.2f} (2)" in printed.out
 
 
 def test_gates_trains_once_and_shows_homophily_beside_them(dhgnn):

@@ -15,6 +15,14 @@ STATISTICS = {
 }
 
 
+def shown(table):
+    lead = table.text_columns
+    return {
+        tuple(cell.text for cell in row[:lead]): [cell.shown for cell in row[lead:]]
+        for row in table.rows
+    }
+
+
 def record(test=70.0, val=60.0, split=0, **changes):
     serial = next(_serial)
     fields = {
@@ -54,6 +62,11 @@ def train(store, tests, vals=None, first=0, **changes):
     for one in records:
         store.save_record(one)
     return records
+
+
+def scored(store, metric, tests, vals=None, **changes):
+    """Store one run per dict of test scores, on a user's graph whose headline is `metric`."""
+    return train(store, tests, vals or tests, **{"dataset": "mine", "metric": metric} | changes)
 
 
 def analysis(kind, dataset="chameleon", **result):

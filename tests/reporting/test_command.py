@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -98,6 +99,15 @@ def run_python(*arguments):
     finished = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     loaded = set(re.findall(r"\| +(\w+)", finished.stderr))
     return finished.stdout, loaded & {"typer", "torch", "numpy", "pydantic", "matplotlib"}
+
+
+def test_a_stdout_that_is_not_utf8_gets_plain_signs(store):
+    train(store, [70, 72], dataset="图")
+    store.save_analysis(ablation())
+    command = [sys.executable, "-m", "dhgnn_cli", "report"]
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    printed = subprocess.run(command, capture_output=True, env=ascii_only, check=True).stdout
+    assert b"71.00 +/- 1.00" in printed and rb"\u56fe" in printed
 
 
 def test_tables_load_no_heavy_library(store):

@@ -1,17 +1,9 @@
 import pytest
-from reporting.made_up import STATISTICS, ablation, analysis, sweep, train
+from reporting.made_up import STATISTICS, ablation, analysis, shown, sweep, train
 
 from dhgnn_cli.reporting.names import model_title
 
 GCN, NDDGNN = model_title("gcn", "node"), model_title("nddgnn", "node")
-
-
-def shown(table):
-    lead = table.text_columns
-    return {
-        tuple(cell.text for cell in row[:lead]): [cell.shown for cell in row[lead:]]
-        for row in table.rows
-    }
 
 
 def test_a_row_per_recipe_and_ensembles_apart_and_unranked(store, tables):
