@@ -12,11 +12,12 @@ from dhgnn_cli.analysis.estimates import HopRow, NodeRatios, mean_row
 from dhgnn_cli.analysis.hops import both_ways, directed_links, distance_ratios
 from dhgnn_cli.analysis.likeness import likeness_of
 from dhgnn_cli.analysis.similarity import Similarity
-from dhgnn_cli.analysis.terms import MEASURE_TITLES, labels_tell
+from dhgnn_cli.analysis.terms import MEASURE_TITLES, MOST_HOPS, labels_tell
 from dhgnn_cli.analysis.verdict import verdict
 from dhgnn_cli.analysis.walks import walk_ratios
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.operators import oriented
+from dhgnn_cli.errors import UserError
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +53,10 @@ def profile(
     features: bool = False,
 ) -> Profile:
     """Feature similarity is measured if `features` asks for it or the labels say nothing."""
+    if not 1 <= hops <= MOST_HOPS or (sources is not None and sources < 1):
+        raise UserError(f"--hops runs from 1 to {MOST_HOPS}, and --sources from 1.")
+    if exact and sources:
+        raise UserError("--exact and --sources contradict each other.", "Give one of them.")
     measures, likeness = homophily.measures(graph), likeness_of(graph)
     result = {
         "dataset": graph.name,

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+MOST_HOPS = 64
 MEASURE_TITLES = {"class": "Homophily", "number": "Rank correlation", "multi": "Jaccard overlap"}
 
 

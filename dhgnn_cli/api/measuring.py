@@ -7,7 +7,6 @@ from dhgnn_cli.analysis.profile import Profile, profile
 from dhgnn_cli.api.graphs import check_graph
 from dhgnn_cli.api.keywords import in_keywords
 from dhgnn_cli.data.graph import Graph
-from dhgnn_cli.errors import UserError
 from dhgnn_cli.export import frame
 
 if TYPE_CHECKING:
@@ -20,6 +19,7 @@ class Homophily:
 
     Attributes:
         forward: The ratio at hops 1, 2, … along the edges; None where no node has such a neighbour.
+            For a number it is a rank correlation, and for several labels their Jaccard overlap.
         backward: The same against the edges.
         measures: The whole graph's, such as `edge` and `adjusted`.
         summary: What the figures say, in sentences.
@@ -64,8 +64,6 @@ def homophily(
     Example:
         >>> dhgnn.homophily(dhgnn.load("demo"), hops=3).forward
     """
-    if not 1 <= hops <= 64 or (sources is not None and (exact or sources < 1)):
-        raise UserError("hops runs from 1 to 64, and sources from 1 and without exact=True.")
     found = profile(
         check_graph(graph), hops, exact=exact, sources=sources, seed=seed, features=features
     )

@@ -3,11 +3,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from dhgnn_cli.analysis.terms import MEASURE_TITLES, directions, has_ratios, label_kind
+from dhgnn_cli.analysis.terms import MEASURE_TITLES, MOST_HOPS, directions, has_ratios, label_kind
 from dhgnn_cli.cli import options, render
-from dhgnn_cli.errors import UserError
 
-MOST_HOPS = 64
 MOST_CLASSES_PRINTED = 20
 
 
@@ -44,8 +42,6 @@ def command(
     from dhgnn_cli.reporting.figures import draw
     from dhgnn_cli.store import Analysis, Store, slug
 
-    if exact and sources:
-        raise UserError("--exact and --sources contradict each other.", "Give one of them.")
     if out:
         check_destination(out)
     graph = load_graph(dataset, data_dir, undirected=undirected)
