@@ -54,7 +54,8 @@ def ablate(
 ) -> Analysis:
     variants = [recipe.changed(row.changes) for row in rows]
     runs = list(map(finished, _run_grid(lab, "Ablation", graph, variants, splits)))
-    result = _shared(graph, runs[0]) | {
+    result = _shared(graph, runs[0])
+    result |= {
         "model": recipe.model,
         "recipe": recipe.name,
         "study": study,
@@ -114,7 +115,8 @@ def sweep(
             runs.append([])
     if not any(runs):
         raise UserError("Every point of the sweep failed.")
-    result = _shared(graph, next(filter(None, runs))) | {"keys": keys}
+    result = _shared(graph, next(filter(None, runs)))
+    result |= {"keys": keys}
     result["cells"] = [
         cell | _cell(records, result["metric"]) for cell, records in zip(cells, runs, strict=True)
     ]
