@@ -25,7 +25,7 @@ MOST_MATRIX_CLASSES = 256
 
 
 @dataclass
-class Profile:
+class HomophilyProfile:
     graph: Graph
     result: dict[str, Any]
     per_node: dict[str, NodeRatios]
@@ -51,7 +51,7 @@ def profile(
     sources: int | None = None,
     seed: int = 0,
     features: bool = False,
-) -> Profile:
+) -> HomophilyProfile:
     """Feature similarity is measured if `features` asks for it or the labels say nothing."""
     if not 1 <= hops <= MOST_HOPS or (sources is not None and sources < 1):
         raise UserError(f"--hops runs from 1 to {MOST_HOPS}, and --sources from 1.")
@@ -95,7 +95,7 @@ def profile(
         per_node |= nearest
     result["summary"] = verdict(result)
     result |= {"statistics": graph.statistics(), "data_hash": graph.hash}
-    return Profile(graph, result, per_node)
+    return HomophilyProfile(graph, result, per_node)
 
 
 def _rows(ratios: dict[str, NodeRatios]) -> dict[str, list[HopRow]]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from dhgnn_cli.analysis.profile import Profile, profile
+from dhgnn_cli.analysis.profile import HomophilyProfile, profile
 from dhgnn_cli.api.graphs import check_graph
 from dhgnn_cli.api.keywords import in_keywords
 from dhgnn_cli.data.graph import Graph
@@ -31,7 +31,7 @@ class Homophily:
     measures: dict[str, float | None]
     summary: list[str]
     document: dict[str, Any]
-    _profile: Profile
+    _profile: HomophilyProfile
 
     def __repr__(self) -> str:
         return f"<Homophily of {self.document['dataset']}: {' '.join(self.summary)}>"

@@ -55,11 +55,7 @@ def ablate(
     variants = [recipe.changed(row.changes) for row in rows]
     runs = list(map(finished, _run_grid(lab, "Ablation", graph, variants, splits)))
     result = _shared(graph, runs[0])
-    result |= {
-        "model": recipe.model,
-        "recipe": recipe.name,
-        "study": study,
-    }
+    result |= {"model": recipe.model, "recipe": recipe.name, "study": study}
     metric, result["rows"] = result["metric"], []
     for row, variant, own in zip(rows, variants, runs, strict=True):
         stored = {"label": row.label, "overrides": variant.overrides, **_cell(own, metric)}
