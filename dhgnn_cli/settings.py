@@ -88,9 +88,9 @@ class LinkSettings(LinkProtocol):
 class PairSettings(LinkProtocol):
     """And to the trees'."""
 
-    link_edges: Count = 30_000
+    link_edges: Count = 20_000
     """The most training edges that they learn from."""
     negatives: Annotated[int, Field(ge=1, le=100)] = 2
     """Per edge."""
-    reversed_negatives: Rate = 0.05
-    hard_negatives: Rate = 0.2
+    reversed_negatives: Rate = 0.03
+    hard_negatives: Rate = 0.05

@@ -355,6 +355,25 @@ pair_inputs: paths
 hard_negatives: 0.2
 ---
 format: 1
+recipe: auto
+task: link
+graphs: tables
+origin: Picked from 3 trials on the validation sets of splits 0 to 2 of bitcoin-otc, by time.
+gates: 16
+gate_layers: 1
+layers: 2
+hidden: 64
+lr: 0.01
+self_loops: add
+epochs: 400
+patience: 30
+readout: max
+degree_exponent: 0.5
+pair_inputs: paths
+hard_negatives: 0.05
+reversed_negatives: 0.03
+---
+format: 1
 recipe: paper
 datasets: [cora-ml]
 origin: The paper's Table A1.

@@ -114,7 +114,7 @@ class LinkTask(Task):
             return new_links(runs, wanted.top_k or 10)
         from dhgnn_cli.data.tables.pairs import read_pairs
 
-        return pair_scores(graph, runs, read_pairs(wanted.pairs, graph))
+        return pair_scores(graph, runs, *read_pairs(wanted.pairs, graph))
 
     @cached_property
     def _visible(self) -> dict[str, Graph]:

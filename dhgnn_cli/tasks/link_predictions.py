@@ -34,13 +34,21 @@ def _mean_scorer(runs: Sequence[Any]) -> Callable[[np.ndarray], np.ndarray]:
     )
 
 
-def pair_scores(graph: Graph, runs: Sequence[Any], pairs: np.ndarray) -> Columns:
-    return {
-        "source": graph.ids_of(pairs[0]),
-        "target": graph.ids_of(pairs[1]),
-        "score": _mean_scorer(runs)(pairs),
-        "is_edge": EdgeSet(graph.adjacency).holds(pairs),
-    }
+def pair_scores(graph: Graph, runs: Sequence[Any], pairs: np.ndarray, ids: np.ndarray) -> Columns:
+    """A pair with an unknown id, which is -1 in `pairs`, keeps its row and has no score."""
+    known = (pairs >= 0).all(axis=0)
+    scores, is_edge = np.full(len(known), np.nan), np.zeros(len(known), bool)
+    scores[known] = _mean_scorer(runs)(pairs[:, known])
+    is_edge[known] = EdgeSet(graph.adjacency).holds(pairs[:, known])
+    if not known.all():
+        among = "of the graph" if graph.sides is None else "of its set"
+        log.warning(
+            f"{np.count_nonzero(~known):,} of {len(known):,} pairs have no score, as an id is not a"
+            f" node {among}, such as {ids.T[pairs.T < 0][0]!r}."
+        )
+    elif graph.ids is None:
+        ids = pairs
+    return {"source": ids[0], "target": ids[1], "score": scores, "is_edge": is_edge}
 
 
 def new_links(runs: Sequence[Any], top: int) -> Columns:

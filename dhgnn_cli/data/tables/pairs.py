@@ -13,10 +13,11 @@ from dhgnn_cli.data.tables.options import ImportOptions
 from dhgnn_cli.data.tables.table import workspace
 
 
-def read_pairs(path: Path, graph: Graph) -> np.ndarray:
-    """The node positions of each pair, as (2, pairs), in the file's order and with its repeats.
+def read_pairs(path: Path, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's nodes, with -1 for an unknown id, and its ids as they were written.
 
-    Where the graph has two sets of nodes, each end is looked up in its own.
+    Both are (2, pairs), in the file's order and with its repeats. Where the graph has two sets of
+    nodes, each end is looked up in its own.
     """
     ids = list(map(str, range(graph.nodes))) if graph.ids is None else graph.ids.tolist()
     if graph.sides is None:
@@ -39,12 +40,4 @@ def read_pairs(path: Path, graph: Graph) -> np.ndarray:
                 for known, end in zip(positions, cells, strict=True)
             ]
         )
-        for row, side in np.argwhere(found.T < 0)[:1]:
-            hint = "To add nodes, import the graph again."
-            if graph.ids is None:
-                hint = f"Its nodes are numbered from 0 to {graph.nodes - 1}."
-            among = (
-                "the graph" if graph.sides is None else f"the {('sources', 'targets')[side]}' set"
-            )
-            table.refuse_row(ends[side], int(row), f"VALUE is not a node of {among}", hint)
-    return found
+    return found, np.array(cells, np.dtypes.StringDType())

@@ -3,14 +3,13 @@ import pytest
 
 from dhgnn_cli.data.graph import Graph, adjacency_from_edges
 from dhgnn_cli.data.tables.pairs import read_pairs
-from dhgnn_cli.errors import UserError
 
 
 def read(tmp_path, text, ids, sides=None):
     adjacency = adjacency_from_edges(np.array([0]), np.array([1]), 3)
     graph = Graph("g", np.zeros((3, 0)), adjacency, np.full(3, -1), (), ids=ids, sides=sides)
     (tmp_path / "pairs").write_text(text)
-    return read_pairs(tmp_path / "pairs", graph).tolist()
+    return read_pairs(tmp_path / "pairs", graph)[0].tolist()
 
 
 @pytest.mark.parametrize("header", ["", "who,whom\n"])
@@ -21,12 +20,10 @@ def test_order_and_repeats_are_kept(tmp_path, header):
 
 def test_without_ids_positions_are_ids(tmp_path):
     assert read(tmp_path, "2 0\n", None) == [[2], [0]]
-    with pytest.raises(UserError, match="line 3, column 'column2': '3' is not a node"):
-        read(tmp_path, "2 0\n\n1 3\n", None)
+    assert read(tmp_path, "2 0\n\n1 3\n", None) == [[2, 1], [0, -1]]
 
 
 def test_each_end_is_found_in_its_own_set(tmp_path):
     ids, sides = np.array(["1", "1", "2"]), np.array([False, True, True])
     assert read(tmp_path, "1 1\n1.0 2\n", ids, sides) == [[0, 0], [1, 2]]
-    with pytest.raises(UserError, match="'2' is not a node of the sources' set"):
-        read(tmp_path, "2 1\n", ids, sides)
+    assert read(tmp_path, "2 1\n", ids, sides) == [[-1], [1]]
