@@ -80,7 +80,12 @@ def earlier_periods(problem: LinkProblem, count: int) -> Iterator[Rehearsal]:
         )
         edges, previous = period.new_links(np.random.default_rng(back))[0], start
         if edges.size:
-            yield Rehearsal(period.past(), edges, problem.pairing.among(period.seen), in_time=True)
+            yield Rehearsal(
+                problem.graph.only_edges(period.before),
+                edges,
+                problem.pairing.among(period.seen),
+                in_time=True,
+            )
 
 
 class TrainingEdges:

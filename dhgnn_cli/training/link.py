@@ -28,8 +28,9 @@ from dhgnn_cli.weights import Weights
 Step = tuple[View, np.ndarray, np.ndarray, Tensor | None]
 """The visible graph, the pairs, which of them are edges, and the decoder's inputs."""
 
-# In time, the epochs take turns among this many periods of the training edges.
-PERIODS = 8
+# In time, the epochs take turns among periods of the training edges. Each keeps a graph in memory,
+# so there are fewer where those would have more than PERIOD_EDGES in all.
+PERIODS, FEWEST_PERIODS, PERIOD_EDGES = 8, 2, 20_000_000
 
 
 class LinkNetwork(Network):
@@ -78,7 +79,9 @@ class LinkObjective:
         self.problem, self.settings, self._network = problem, network.settings, network
         graph, val = problem.graph, problem.val
         self.view, self._val_view = network.view(graph), network.view(val.graph)
-        self._edges, self._periods = TrainingEdges(problem), list(earlier_periods(problem, PERIODS))
+        self._edges = TrainingEdges(problem)
+        most = max(FEWEST_PERIODS, min(PERIODS, PERIOD_EDGES // graph.adjacency.nnz))
+        self._periods = [(own, self._view_of(own.graph)) for own in earlier_periods(problem, most)]
         self._val_pairs = torch.as_tensor(val.items.astype(np.int32), device=self.view.device)
         self._val_inputs = network.pair_inputs(val.graph, self._val_view, val.items)
 
@@ -89,10 +92,8 @@ class LinkObjective:
         s, rehearsal, view = self.settings, self._edges.all, self.view
         if self._periods:
             # A costly model derives its operators for one period only.
-            rehearsal = self._periods[
-                0 if model.costly_view else random.integers(len(self._periods))
-            ]
-            view = self._network.view(rehearsal.graph)
+            turn = 0 if model.costly_view else random.integers(len(self._periods))
+            rehearsal, view = self._periods[turn]
         hides = not (self._periods or model.costly_view) and s.hide_edges > 0
         # A mutual edge is stored twice, and hiding takes both.
         share = s.hide_edges / (2 if rehearsal.pairing.mutual else 1) if hides else 1
@@ -111,6 +112,11 @@ class LinkObjective:
         for part in [slice(None)] if size is None else mini_batches(len(truth), size, random):
             asked = pairs[:, part]
             yield view, asked, truth[part], self._network.pair_inputs(graph, view, asked)
+
+    def _view_of(self, earlier: Graph) -> View:
+        """It shares the nodes' own features with the training graph's."""
+        view = self.view.with_adjacency(earlier.adjacency)
+        return replace(view, **self._network.edge_values(earlier))
 
     def _hiding(self, edges: np.ndarray) -> tuple[Graph, View]:
         graph, visible = self.problem.graph, self._edges.without(edges)

@@ -51,7 +51,7 @@ class Network(Estimator):
 
     def view(self, graph: Graph) -> View:
         if graph not in self._views:
-            inputs, relations = self.inputs, self.inputs.relations
+            inputs = self.inputs
             self._views[graph] = View(
                 graph.adjacency,
                 inputs.features(graph),
@@ -60,10 +60,15 @@ class Network(Estimator):
                 inputs.rarity,
                 inputs.dense_width(graph),
                 inputs.are_structural(graph),
-                relations.strengths(graph),
-                tuple(relations.matrices(graph)[name] for name in relations.unusual),
+                **self.edge_values(graph),
             )
         return self._views[graph]
+
+    def edge_values(self, graph: Graph) -> dict[str, Any]:
+        """The fields of a View that come from the edge table."""
+        relations = self.inputs.relations
+        kinds = tuple(relations.matrices(graph)[name] for name in relations.unusual)
+        return {"strengths": relations.strengths(graph), "kinds": kinds}
 
     def fit(self, problem: Problem) -> FitSummary:
         self._check_memory(problem.graph)
