@@ -1,6 +1,7 @@
 """What each score means. Standard library only, so that `report` starts at once."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ METRICS = {
     "accuracy": Metric("Accuracy"),
     "macro_f1": Metric("Macro F1"),
     "micro_f1": Metric("Micro F1"),
+    "node_f1": Metric("F1 per node"),
     "auc": Metric("AUC"),
     "ap": Metric("AP"),
     "mrr": Metric("MRR"),
@@ -34,3 +36,11 @@ METRICS = {
     "mae": Metric("MAE", higher_is_better=False, percent=False),
     "rmse": Metric("RMSE", higher_is_better=False, percent=False),
 }
+
+
+def graph_adds_sentence(gain: dict[str, Any], metric: str) -> str:
+    doubt = ", so it may add nothing" * (gain["low"] <= 0)
+    return (
+        f"The graph adds {gain['mean']:z.1f} points of {metric} to the best model without it,"
+        f" {gain['model']} (95% interval {gain['low']:z.1f} to {gain['high']:z.1f}{doubt})."
+    )

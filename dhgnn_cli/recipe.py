@@ -43,6 +43,10 @@ class Recipe:
         return self.user_model.method() if self.user_model else model_class(self.model)
 
     @property
+    def is_network(self) -> bool:
+        return self.method.estimator(self.task) is None
+
+    @property
     def schema(self) -> type[pydantic.BaseModel]:
         return settings_schema(self.method, self.task)
 

@@ -26,6 +26,11 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
+def final_id(run_id: str) -> str:
+    """Of the run's final fit, which has trained on the test nodes, and is never among `records`."""
+    return f"{run_id}final"
+
+
 def slug(*parts: str) -> str:
     """A safe file name that still tells two different sets of parts apart."""
     text = "-".join(parts)
@@ -77,6 +82,7 @@ class RunRecord:
     """Test scores of untrained scorers on the same split: link heuristics, the majority class."""
     calibration: dict[str, float] = field(default_factory=dict)
     """Fitted on validation data: a `temperature` for classes, and any `threshold`."""
+    val_loss: float | None = None
     task_revision: int = 1
     """Of the splits and scores on this graph. A higher one supersedes the run."""
     neutral: list[str] = field(default_factory=list)
@@ -187,6 +193,7 @@ class Store:
     def records(self) -> list[RunRecord]:
         """Oldest first."""
         found = (self._read(path, RunRecord) for path in self.root.glob("records/*.json"))
+        found = (record for record in found if record and not record.id.endswith(final_id("")))
         return sorted(filter(None, found), key=lambda record: (str(record.created), str(record.id)))
 
     def analyses(self, kind: str | None = None) -> list[Analysis]:
@@ -254,6 +261,9 @@ class MemoryStore(Store):
 
     def answers(self, run_id: str) -> "Weights":
         return self._runs[run_id][2]
+
+    def save_analysis(self, analysis: Analysis) -> None:
+        pass
 
     def race(self, key: str) -> dict[str, float]:
         return {}

@@ -7,3 +7,9 @@ leaves: 16
 leaf_size: 10
 column_share: 0.25
 random_cuts: false
+---
+format: 1
+recipe: own-columns
+task: node
+origin: The defaults without the graph, as the reference for what the graph adds.
+graph: false

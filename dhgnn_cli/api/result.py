@@ -8,6 +8,8 @@ from dhgnn_cli.api.keywords import in_keywords
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.experiments.choice import run_by_id
 from dhgnn_cli.experiments.predict import check_wanted, predict
+from dhgnn_cli.experiments.reasons import explain_node
+from dhgnn_cli.experiments.worth import explain_run
 from dhgnn_cli.export import frame
 from dhgnn_cli.metrics import METRICS
 from dhgnn_cli.models.estimator import Context
@@ -121,6 +123,22 @@ class Result:
         check_wanted(wanted, average)
         graph, runs = self._restored(graph, average)
         return frame(predict(graph, runs, wanted))
+
+    @in_keywords()
+    def explain(self, id: Any = None, graph: Graph | None = None) -> dict[str, Any]:
+        """The document that `dhgnn explain --json` prints, for the lowest split's run.
+
+        Args:
+            id: A node whose prediction to explain. Without it, what each input is worth.
+            graph: With `id`, a newer version of the graph.
+
+        Example:
+            >>> pandas.DataFrame(result.explain()["inputs"])
+        """
+        graph, (run,) = self._restored(graph, every=False)
+        if id is None:
+            return explain_run(graph, run).result
+        return explain_node(graph, run.final(), str(id))
 
     def _restored(self, graph: Graph | None, every: bool) -> tuple[Graph, list[Restored]]:
         if graph is not None:

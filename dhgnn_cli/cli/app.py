@@ -22,6 +22,7 @@ COMMANDS = {
     "homophily": "homophily",
     "train": "train",
     "predict": "predict",
+    "explain": "explain",
     "tune": "tune",
     "ablate": "ablate",
     "sweep": "sweep",

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from dhgnn_cli.cli import render
+from dhgnn_cli.metrics import METRICS, graph_adds_sentence
 
 PARTS = ("val", "test")
+SHOWN_CLASSES = 8
 
 
 def show(result: dict[str, Any]) -> None:
@@ -25,6 +27,8 @@ def show(result: dict[str, Any]) -> None:
         ["", *(name.replace(" ", "\n", 1) for name in references)],
         ([m, *(render.mean(own.get(m), m) for own in references.values())] for m in metrics),
     )
+    if errors := result.get("errors"):
+        _show_errors(errors)
     for sentence in _remarks(result):
         render.say(sentence)
 
@@ -40,7 +44,48 @@ def _show_members(members: dict[str, Any], metric: str) -> None:
     )
 
 
+def _show_errors(errors: dict[str, Any]) -> None:
+    if classes := errors.get("classes"):
+        largest = sorted(classes, key=lambda own: -own["support"])[:SHOWN_CLASSES]
+        part = f", the {len(largest)} largest of {len(classes)}" * (len(largest) < len(classes))
+        render.table(
+            f"By class, over {errors['predictions']:,} test predictions{part}",
+            ["", "precision", "recall", "support"],
+            (
+                [
+                    own["name"],
+                    *map(_percent, (own["precision"], own["recall"])),
+                    f"{own['support']:,}",
+                ]
+                for own in largest
+            ),
+        )
+    for worst in errors.get("confusions", [])[:1]:
+        render.say(
+            f"The commonest mistake is '{worst['prediction']}' for '{worst['label']}'"
+            f" ({render.counted(worst['count'], 'time')})."
+        )
+    if calibration := errors.get("calibration"):
+        render.say(f"Confidence is off by {calibration['error']:.1f} points on average.")
+    if "coverage" in errors:
+        render.say(f"The 90% intervals hold {errors['coverage']:.1f}% of the test labels.")
+    metric, bands = errors["by_degree"]["metric"], errors["by_degree"]["bands"]
+    each = (
+        f"{METRICS[metric].text(own['score'])} with {own['low']}"
+        + f"–{own['high']}" * bool(own["low"])
+        for own in bands
+    )
+    if len(bands) > 1:
+        render.say(f"{METRICS[metric].title} by number of neighbours: {', '.join(each)}.")
+
+
+def _percent(value: float | None) -> str:
+    return "–" if value is None else f"{value:.1f}"
+
+
 def _remarks(result: dict[str, Any]) -> Iterator[str]:
+    if gain := result.get("graph_adds"):
+        yield graph_adds_sentence(gain, result["metric"])
     for name, reason in result.get("left_out", {}).items():
         yield f"Left out of the stack: {name}. {reason}"
     for gap in result["missing"]:

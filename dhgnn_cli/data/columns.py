@@ -68,8 +68,16 @@ class EdgeTable:
         columns = tuple(column.take(rows) for column in self.columns)
         return replace(self, ends=self.ends[:, rows], columns=columns)
 
+    def with_column(self, column: Column) -> "EdgeTable":
+        return replace(self, columns=swapped(self.columns, column))
+
     def roles(self) -> dict[str, str | None]:
         return {"weight": self.weight, "type": self.type, "time": self.time}
+
+
+def swapped(columns: tuple[Column, ...], column: Column) -> tuple[Column, ...]:
+    """With `column` in place of the one of its name."""
+    return tuple(column if own.name == column.name else own for own in columns)
 
 
 def only_rows(values: Any, kept: np.ndarray, gap: Any = 0) -> Any:

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 import scipy.sparse as sp
 
-from dhgnn_cli.data.columns import Column, EdgeTable, only_rows
+from dhgnn_cli.data.columns import Column, EdgeTable, only_rows, swapped
 from dhgnn_cli.data.features import Features, plain_features
 
 LabelKind = Literal["class", "number", "multi"]
@@ -104,12 +104,45 @@ class Graph:
         return self._derived[key]
 
     def with_labels_of(self, nodes: np.ndarray) -> "Graph":
-        """The graph in which only these nodes are labelled. It shares this one's `memo`."""
+        """The graph in which only these nodes are labelled."""
         labels = np.full_like(self.labels, np.nan if self.label_kind == "number" else UNLABELLED)
         labels[nodes] = self.labels[nodes]
+        return self.with_labels(labels)
+
+    def with_labels(self, labels: np.ndarray) -> "Graph":
+        """It shares this one's `memo`."""
         graph = replace(self, labels=labels, masks=None)
         vars(graph)["_derived"] = self._derived
         return graph
+
+    @property
+    def node_columns(self) -> tuple[Column, ...]:
+        """Features that came as they are count as one column."""
+        if self.columns is not None:
+            return self.columns
+        return (Column("features", "matrix", self.features),) if self.features.shape[1] else ()
+
+    def with_column(self, column: Column) -> "Graph":
+        """In place of the one of its name among `node_columns`."""
+        if self.columns is None:
+            return replace(self, features=column.values)
+        columns = swapped(self.columns, column)
+        return replace(self, columns=columns, features=plain_features(columns, self.nodes))
+
+    def among(self, nodes: np.ndarray) -> "Graph":
+        """These sorted nodes alone, numbered anew, with the edges between them."""
+        if table := self.edge_table:
+            table = table.take(np.flatnonzero(np.isin(table.ends, nodes).all(axis=0)))
+            table = replace(table, ends=nodes.searchsorted(table.ends).astype(np.int32))
+        per_node = ("features", "labels", "ids", "groups", "node_time", "sides")
+        return replace(
+            self,
+            adjacency=self.adjacency[nodes][:, nodes].sorted_indices(),
+            masks=None,
+            columns=self.columns and tuple(column.take(nodes) for column in self.columns),
+            edge_table=table,
+            **{key: own[nodes] for key in per_node if (own := getattr(self, key)) is not None},
+        )
 
     def only_edges(self, rows: np.ndarray) -> "Graph":
         """With these rows of the edge table alone."""

@@ -76,7 +76,7 @@ class Lab:
                 yield running.pop(future), _outcome(future)
 
     def run_all(
-        self, title: str, jobs: Iterable[Job], *, need_weights: bool = False
+        self, title: str, jobs: Iterable[Job], *, need_weights: bool = False, quiet: bool = False
     ) -> list[RunRecord | UserError]:
         """Stored runs are reused, and each new one is stored as soon as it ends."""
         wanted = [(job.id, job) for job in jobs]
@@ -87,7 +87,7 @@ class Lab:
                 outcomes[run_id] = record
         outcomes = distributed.agreed(outcomes)
         missing = {run_id: job for run_id, job in wanted if run_id not in outcomes}
-        if outcomes:
+        if outcomes and not quiet:
             log.info("%s: %d of %d runs were already stored.", title, len(outcomes), len(wanted))
         members = self._run_members(list(missing.values()))
         self.progress.begin(title, len(missing))
@@ -119,10 +119,11 @@ class Lab:
         by_model: dict[str, list[Job]] = {}
         for job in jobs:
             for name, member in job.members.items():
-                by_model.setdefault(f"{name} on {job.graph.name}", []).append(member)
+                title = f"{name}, final fit" if job.final else f"{name} on {job.graph.name}"
+                by_model.setdefault(title, []).append(member)
         outcomes: dict[str, RunRecord | UserError] = {}
         for title, members in by_model.items():
-            found = self.run_all(title, members, need_weights=True)
+            found = self.run_all(title, members, need_weights=True, quiet=jobs[0].final)
             outcomes.update(zip((member.id for member in members), found, strict=True))
         return outcomes
 
@@ -132,12 +133,12 @@ class Lab:
             if isinstance(outcome := members[member.id], UserError):
                 left_out[name] = outcome.message
             else:
-                done[name] = outcome, self._answers(member, outcome)
+                done[name] = outcome, self.answers(member, outcome)
         if not done:
             raise_together([members[member.id] for member in job.members.values()])
         return replace(job, checkpoints=self.checkpoints, finished=done, left_out=left_out)
 
-    def _answers(self, job: Job, record: RunRecord) -> dict[str, Any]:
+    def answers(self, job: Job, record: RunRecord) -> dict[str, Any]:
         """Those stored or, where they are lost or an earlier release kept none, made again."""
         with suppress(UserError):
             return self.store.answers(record.id).arrays

@@ -34,6 +34,9 @@ def predict(graph: Graph, runs: list[Restored], wanted: Wanted) -> Columns:
     if graph.hash != first.record.data_hash:
         log.info("%s has changed since run %s: using its encoding.", graph.name, first.record.id)
     if not wanted.embeddings:
-        return TASKS[first.record.task].predictions(graph, runs, wanted)
+        fits = [run.final() for run in runs]
+        if fits[0] is not first:
+            log.info("Using its final fit, which was trained on the test nodes' labels too.")
+        return TASKS[first.record.task].predictions(graph, fits, wanted)
     channels = {f"e{i}": channel for i, channel in enumerate(first.embeddings(first.graph).T)}
     return {"id": graph.ids_of(np.arange(graph.nodes))} | channels

@@ -1,15 +1,19 @@
 """`train`: one recipe over splits, summarised."""
 
+from dataclasses import replace
 from typing import Any
 
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.data.splits import parse_splits
+from dhgnn_cli.experiments.assessment import assess
 from dhgnn_cli.experiments.auto import choose_recipe
 from dhgnn_cli.experiments.lab import Lab, finished
-from dhgnn_cli.recipe import Recipe, candidates
+from dhgnn_cli.recipe import Recipe
+from dhgnn_cli.reporting.selection import common_metric
 from dhgnn_cli.reporting.statistics import missing_scores, summarise, summary
 from dhgnn_cli.runs.run import check_suits
 from dhgnn_cli.store import RunRecord, Scores
+from dhgnn_cli.tasks.node import FinalTask
 from dhgnn_cli.tasks.registry import TASKS
 from dhgnn_cli.training import distributed
 
@@ -29,10 +33,12 @@ def train_splits(
     if distributed.leads():
         lab.store.note_trained([record.id for record in records])
     references = _summarise_each([record.references for record in records])
-    # The features-only model has no mini-batches, so a graph that needs them goes without it.
-    comparable = graph.features.shape[1] and not recipe.settings.get("batch_size")
-    if recipe.name == "auto" and task.features_may_suffice and comparable:
-        references["features only"] = summarise(_features_only(lab, graph, recipe, chosen), "test")
+    assessed = assess(lab, jobs, records) if task.has_labels else {}
+    if alone := assessed.pop("features_only", None):
+        references["features only"] = alone
+    if task.has_labels and not recipe.is_network and FinalTask.suits(graph):
+        final = replace(jobs[0], final=True)
+        lab.run_all(f"{recipe.model}, final fit", [final], need_weights=True, quiet=True)
     first = records[0]
     document = {
         "dataset": graph.name,
@@ -41,7 +47,7 @@ def train_splits(
         "recipe": recipe.name,
         "preset": recipe.preset,
         "protocol": first.protocol,
-        "metric": first.metric,
+        "metric": common_metric(records),
         "ensemble": ensemble,
         "settings": recipe.settings,
         "departures": first.departures,
@@ -55,7 +61,7 @@ def train_splits(
     if recipe.members:
         document["members"] = {n: own for n in recipe.members if (own := _member(records, n))}
         document["left_out"] = {name: why for r in records for name, why in r.left_out.items()}
-    return document
+    return document | assessed
 
 
 def _run(record: RunRecord) -> dict[str, Any]:
@@ -68,11 +74,6 @@ def _member(records: list[RunRecord], name: str) -> dict[str, Any] | None:
         return None
     scores = _summarise_each([{part: run[part] for part in ("val", "test")} for run in runs])
     return {"weight": sum(run["weight"] for run in runs) / len(records), **scores}
-
-
-def _features_only(lab: Lab, graph: Graph, recipe: Recipe, splits: list[int]) -> list[RunRecord]:
-    (mlp,) = candidates("mlp", recipe.task, graph.name, "default", {})
-    return finished(lab.run_all("Features only", [lab.job(graph, mlp, split) for split in splits]))
 
 
 def _summarise_each(runs: list[dict[str, Scores]]) -> dict[str, Any]:

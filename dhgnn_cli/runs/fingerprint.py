@@ -95,8 +95,6 @@ def _changed(graph: Graph, notes: Notes) -> Graph:
         raise Unfit("it was trained on directed edges, and these are undirected (see --directed)")
     if not graph.imported or (notes["encoding"] is None and "columns" not in notes):
         raise Unfit("the data have changed, and nothing says what the features mean")
-    if notes["tied_to_graph"]:
-        raise Unfit("the data have changed, and its weights belong to particular nodes")
     if "home" in notes and notes["home"] != _home(graph) and not _shares_edges(graph, notes):
         raise Unfit("it was trained on another dataset of this name, whose edges this one lacks")
     _check_label(graph, notes)

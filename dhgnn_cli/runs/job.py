@@ -7,7 +7,7 @@ from typing import Any
 from dhgnn_cli.data.format1 import without_values
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.recipe import Recipe
-from dhgnn_cli.store import RunRecord, digest
+from dhgnn_cli.store import RunRecord, digest, final_id
 from dhgnn_cli.tasks.registry import TASKS
 
 
@@ -23,6 +23,8 @@ class Job:
     """None leaves the device or the threads to the machine that takes the job."""
     checkpoints: Path | None = None
     """A folder for the state of a long training."""
+    final: bool = False
+    """Train on the test nodes too, for `predict` alone."""
     finished: dict[str, tuple[RunRecord, dict[str, Any]]] = field(default_factory=dict)
     """For a stack: each member's run, and its answers."""
     left_out: dict[str, str] = field(default_factory=dict)
@@ -31,6 +33,8 @@ class Job:
     @property
     def id(self) -> str:
         """The one definition of a run's identity. What a release adds is absent by default."""
+        if self.final:
+            return final_id(replace(self, final=False).id)
         graph, recipe, task = self.graph, self.recipe, TASKS[self.recipe.task]
         model = [recipe.model, recipe.revision, recipe.name, recipe.identity]
         data = [graph.name, graph.hash, graph.metric, graph.class_names, recipe.task]
@@ -42,4 +46,8 @@ class Job:
 
     @property
     def members(self) -> dict[str, "Job"]:
-        return {name: replace(self, recipe=own) for name, own in self.recipe.members.items()}
+        """A network takes too long for what a final fit would add, so it keeps its first."""
+        return {
+            name: replace(self, recipe=own, final=self.final and not own.is_network)
+            for name, own in self.recipe.members.items()
+        }

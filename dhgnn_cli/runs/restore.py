@@ -13,7 +13,7 @@ from dhgnn_cli.models.user_source import UserModel, is_users
 from dhgnn_cli.recipe import Recipe
 from dhgnn_cli.runs.fingerprint import conformed, is_same_data, oriented_as_trained, unfit
 from dhgnn_cli.runs.run import new_estimator
-from dhgnn_cli.store import RunRecord, Store
+from dhgnn_cli.store import RunRecord, Store, final_id
 from dhgnn_cli.tasks.base import Scorer
 from dhgnn_cli.tasks.registry import TASKS
 from dhgnn_cli.weights import Weights
@@ -39,7 +39,30 @@ class Restored:
 
     @property
     def is_network(self) -> bool:
-        return self.recipe.method.estimator(self.recipe.task) is None
+        return self.recipe.is_network
+
+    @property
+    def reads_labels(self) -> bool:
+        members = self.context.members.values()
+        return not self.is_network and (not members or any(m.reads_labels for m in members))
+
+    @property
+    def tied_to_graph(self) -> bool:
+        own = self.store.notes(self.record.id)["tied_to_graph"]
+        return bool(own or any(m.tied_to_graph for m in self.context.members.values()))
+
+    def final(self) -> "Restored":
+        """Its final fit, where `train` made one and that validates better. Else the run itself."""
+        own, before = self.store.record(final_id(self.record.id)), self.record.val_loss
+        if not own or not self.store.has_weights(own.id) or (own.val_loss or 0) >= (before or 0):
+            return self
+        return _restored(self.store, own, self.graph, self.train, self.target, self.context)
+
+    def among(self, nodes: np.ndarray) -> "Restored":
+        """On the graph of these sorted nodes alone."""
+        graph, train = self.graph.among(nodes), np.flatnonzero(np.isin(nodes, self.train))
+        model = self.recipe.user_model
+        return _restored(self.store, self.record, graph, train, self.target, self.context, model)
 
     @cached_property
     def estimators(self) -> list[Estimator]:
@@ -82,10 +105,8 @@ def restore(
     seen, train = task.known(fitted, target), task.training_nodes(fitted, record.split)
     run = _restored(store, record, seen, train, target, context or Context(), user_model)
     if not is_same_data(oriented_as_trained(graph, notes), record, notes):
-        for member in run.context.members.values():
-            if store.notes(member.record.id)["tied_to_graph"]:
-                reason = f"the weights of {member.record.model} belong to particular nodes"
-                raise unfit(record, f"the data have changed, and {reason}")
+        if run.tied_to_graph:
+            raise unfit(record, "the data have changed, and its weights belong to particular nodes")
         if "class_names" in notes and fitted.labelled.any() and target.kind == "class":
             _check_still_right(run, seen.labels)
     return run

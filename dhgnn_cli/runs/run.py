@@ -18,6 +18,7 @@ from dhgnn_cli.runs.fingerprint import fingerprint
 from dhgnn_cli.runs.job import Job
 from dhgnn_cli.store import RunRecord, Scores
 from dhgnn_cli.tasks.base import Task
+from dhgnn_cli.tasks.node import FinalTask
 from dhgnn_cli.tasks.registry import TASKS
 from dhgnn_cli.tasks.target import Target
 from dhgnn_cli.training import distributed
@@ -46,7 +47,8 @@ def check_suits(recipe: Recipe, graph: Graph) -> None:
 
 def build_task(job: Job) -> Task:
     check_suits(job.recipe, job.graph)
-    return TASKS[job.recipe.task](job.graph, job.split, job.recipe.validated())
+    kind = FinalTask if job.final else TASKS[job.recipe.task]
+    return kind(job.graph, job.split, job.recipe.validated())
 
 
 def new_estimator(recipe: Recipe, target: Target, context: Context) -> Estimator:
@@ -87,6 +89,7 @@ def run(job: Job, on_epoch: OnEpoch | None = None) -> Run:
     if not all(np.isfinite(outputs).all() for outputs in answers.values()):
         raise UserError(f"{recipe.model} predicts values that are not finite.")
     found = task.evaluate(answers)
+    truth, temperature = task.problem.val_truth, found.calibration.get("temperature", 1)
     parts = {"val": found.val, "test": found.test}
     record = RunRecord(
         id=job.id,
@@ -117,6 +120,7 @@ def run(job: Job, on_epoch: OnEpoch | None = None) -> Run:
         branches=_rounded(summary.branches),
         references={name: _rounded(scores) for name, scores in found.references.items()},
         calibration=found.calibration,
+        val_loss=target.loss(answers["val"][: len(truth)] / temperature, truth),
         task_revision=task.revision(job.graph),
         neutral=[key for key in recipe.settings if key not in recipe.identity],
         source=recipe.user_model and recipe.user_model.digest,

@@ -65,8 +65,8 @@ class Task(ABC):
     name: ClassVar[str]
     schema: ClassVar[type[BaseModel]] = BaseModel
     """The settings that choose among this task's protocols."""
-    features_may_suffice: ClassVar[bool] = False
-    """Whether a model that sees no edges is worth comparing with."""
+    has_labels: ClassVar[bool] = False
+    """Whether it predicts the nodes' labels, on which errors and a final fit are defined."""
 
     problem: Problem
     protocol: str

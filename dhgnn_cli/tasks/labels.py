@@ -112,8 +112,7 @@ class Classes(NodeTarget):
         return found
 
     def scores(self, outputs: np.ndarray, truth: np.ndarray, calibration: Calibration) -> Scored:
-        runs = [(outputs, calibration, self)]
-        predicted = self._decide(self.chances(runs), runs)
+        predicted = self.decided([(outputs, calibration, self)])
         scores = {
             "accuracy": scoring.accuracy(predicted, truth),
             "macro_f1": scoring.macro_f1(predicted, truth),
@@ -128,8 +127,7 @@ class Classes(NodeTarget):
         return Scored(scores | ranking)
 
     def columns(self, runs: Calibrated) -> Columns:
-        chances = self.chances(runs)
-        predicted = self._decide(chances, runs)
+        chances, predicted = self.chances(runs), self.decided(runs)
         confidence = np.take_along_axis(chances, predicted[:, None], 1)[:, 0].round(4)
         return {"prediction": np.array(self.names, object)[predicted], "confidence": confidence}
 
@@ -137,7 +135,8 @@ class Classes(NodeTarget):
         # The last entry is where UNLABELLED, being -1, lands.
         return np.append(_places(graph.class_names, self.names), UNLABELLED)[graph.labels]
 
-    def _decide(self, chances: np.ndarray, runs: Calibrated) -> np.ndarray:
+    def decided(self, runs: Calibrated) -> np.ndarray:
+        chances = self.chances(runs)
         fitted = [found for _, found, own in runs if own.rare == self.rare]
         if thresholds := [found["threshold"] for found in fitted if "threshold" in found]:
             return np.where(chances[:, self.rare] > np.mean(thresholds), self.rare, 1 - self.rare)
@@ -271,9 +270,7 @@ class SeveralLabels(YesOrNo, NodeTarget):
         return Scored({"micro_f1": micro, "macro_f1": macro, "ap": float(np.mean(each))})
 
     def columns(self, runs: Calibrated) -> Columns:
-        outputs = self.average([outputs for outputs, *_ in runs])
-        given = self._boosted(outputs) >= np.mean([found["threshold"] for _, found, _ in runs])
-        chances = self.expected(outputs)
+        chances, given = self.chances(runs), self.decided(runs)
         # The mean chance of the labels given or, without any, that the likeliest is wrong too.
         counts = given.sum(1)
         confidence = (chances * given).sum(1) / np.maximum(counts, 1)
@@ -289,6 +286,10 @@ class SeveralLabels(YesOrNo, NodeTarget):
         labels = np.pad(graph.labels, ((0, 0), (0, 1)))[:, _places(self.names, graph.class_names)]
         labels[~graph.labelled] = UNLABELLED
         return labels
+
+    def decided(self, runs: Calibrated) -> np.ndarray:
+        outputs = self.average([outputs for outputs, *_ in runs])
+        return self._boosted(outputs) >= np.mean([found["threshold"] for _, found, _ in runs])
 
     def _boosted(self, outputs: np.ndarray) -> np.ndarray:
         if not self.at_least_one:

@@ -12,14 +12,14 @@ from dhgnn_cli.data.splits import DRAWN_SPLITS, lacks_a_class, node_split
 from dhgnn_cli.errors import UserError, suggest
 from dhgnn_cli.tasks.base import Evaluation, Problem, Questions, Task, Wanted
 from dhgnn_cli.tasks.labels import TARGETS, NodeTarget, label_cells
-from dhgnn_cli.tasks.target import Columns
+from dhgnn_cli.tasks.target import Columns, Scored
 
 log = logging.getLogger(__name__)
 
 
 class NodeTask(Task):
     name = "node"
-    features_may_suffice = True
+    has_labels = True
 
     def __init__(self, graph: Graph, split: int, settings: Any = None) -> None:
         parts = self.split = node_split(graph, split)
@@ -132,3 +132,28 @@ class NodeTask(Task):
             if len(times) and times.min() <= end and times.max() >= np.nanmin(graph.node_time):
                 graph = graph.only_edges(np.flatnonzero(~(clock.values > end)))
         return graph.only_nodes(~(self._known.node_time > end))
+
+
+class FinalTask(NodeTask):
+    """A split whose test nodes are trained on too. It is for predicting, and has no test score."""
+
+    def __init__(self, graph: Graph, split: int, settings: Any = None) -> None:
+        super().__init__(graph, split)
+        train = np.setdiff1d(np.flatnonzero(graph.labelled), self.split.val)
+        seen = graph.with_labels_of(train)
+        val = Questions(seen, self.split.val)
+        self.problem = replace(self.problem, graph=seen, train=train, val=val)
+
+    @classmethod
+    def suits(cls, graph: Graph) -> bool:
+        """There must be something to predict. In time, validation has to come last."""
+        return graph.imported and graph.node_time is None and not graph.labelled.all()
+
+    def questions(self) -> dict[str, Questions]:
+        return {"val": self.problem.val}
+
+    def evaluate(self, outputs: dict[str, np.ndarray]) -> Evaluation:
+        truth = self.problem.val_truth
+        calibration = self.target.calibrate(outputs["val"], truth)
+        scored = self.target.scores(outputs["val"], truth, calibration)
+        return Evaluation(scored, Scored({}), calibration)
