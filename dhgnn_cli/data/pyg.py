@@ -69,8 +69,8 @@ def to_pyg(graph: Graph) -> "Data":
         graph: From `load` or one of the `from_…` functions.
 
     Example:
-        >>> from dhgnn_cli.data.load import load_graph
-        >>> to_pyg(load_graph("demo")).edge_index.shape
+        >>> import dhgnn_cli as dhgnn
+        >>> dhgnn.to_pyg(dhgnn.load("demo")).edge_index.shape
         torch.Size([2, 4800])
     """
     import torch
