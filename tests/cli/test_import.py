@@ -1,4 +1,8 @@
 import gzip
+import os
+import signal
+import threading
+import time
 from pathlib import Path
 
 import duckdb
@@ -190,3 +194,21 @@ def test_ewt_tables_give_the_graph_of_the_npz(dhgnn, mirror):
         return sorted(map(tuple, graph.features.T.tolil().rows))
 
     assert indicators(ours) == indicators(theirs)
+
+
+@pytest.mark.posix
+def test_ctrl_c_inside_a_query_ends_quietly_and_stores_nothing(run, monkeypatch):
+    def interrupted(edges, *_):
+        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+        edges.table.db.execute("SELECT sum(hash(range)) FROM range(1e8::BIGINT)").fetchall()
+        time.sleep(10)
+
+    monkeypatch.setattr("dhgnn_cli.data.tables.build.number_nodes", interrupted)
+    assert "Traceback" not in run(status=130).err
+    assert not list(Path("data").glob("*.graph"))
+
+
+def test_the_graph_remembers_the_files_that_it_came_from(run):
+    files = run().json["files"]
+    paths = tuple(str(Path.cwd() / f"{kind}[1]*'.csv") for kind in ("edges", "nodes"))
+    assert load_graph("g").sources == paths == tuple(file["path"] for file in files.values())

@@ -13,6 +13,8 @@ from dhgnn_cli.errors import UserError
 
 def scannable(frame: Any, source: TableSource) -> tuple[Any, list[str]]:
     """The table and the names of its columns. The user's own object is never changed."""
+    if isinstance(frame, list | tuple | np.ndarray):
+        frame = _from_rows(frame, source)
     if hasattr(frame, "iloc") and frame.ndim == 2:
         frame, names = _from_pandas(frame, source.kind)
     elif hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "columns"):
@@ -47,6 +49,17 @@ def _stored_index(metadata: bytes) -> Any:
         return json.loads(metadata)["index_columns"]
     except (ValueError, KeyError, TypeError):
         return None
+
+
+def _from_rows(rows: Any, source: TableSource) -> Any:
+    import pandas as pd
+
+    if any(np.ndim(np.asarray(row, object)) != 1 for row in rows[:1]):
+        raise UserError(f"{source.name} is a list, but not one of rows.", "Give a table.")
+    try:
+        return pd.DataFrame(rows).rename(columns=lambda place: f"column{place + 1}")
+    except (ValueError, TypeError) as error:
+        raise UserError(f"{source.name} is no list of rows: {error}") from error
 
 
 def _from_pandas(frame: Any, kind: str) -> tuple[Any, list[str]]:

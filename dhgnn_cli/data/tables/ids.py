@@ -44,7 +44,7 @@ def unify_numbers(ends: Sequence[IdColumn], listed: IdColumn | None, *, as_is: b
 def _is_floated(column: int) -> str:
     # The first test is there for its speed.
     cell = f"c{column}"
-    return f"(suffix({cell}, '0') OR contains({cell}, '+')) AND regexp_full_match({cell}, ?)"
+    return f"({cell} LIKE '%0' OR {cell} LIKE '%+__') AND regexp_full_match({cell}, ?)"
 
 
 def _plain(column: int) -> str:

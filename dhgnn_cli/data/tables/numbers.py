@@ -39,10 +39,6 @@ def _pattern(mark: str) -> str:
     return rf"[-+−]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
 
 
-def _stated_mark(table: CellTable) -> str | None:
-    return table.source.dialect.decimal if table.layout else None
-
-
 def _semicolons(table: CellTable) -> bool:
     return table.layout is not None and table.layout.separator == ";"
 
@@ -52,7 +48,7 @@ def read_plain_numbers(table: CellTable, columns: list[int]) -> dict[int, np.nda
 
     Many columns share a query, because on a wide table each query is slow to plan.
     """
-    stated = _stated_mark(table)
+    stated = table.source.dialect.decimal if table.layout else "."
     mark = stated or ("," if _semicolons(table) else ".")
     plain = rf"-?(0|[1-9]\d{{0,30}})([{mark}]\d+)?([eE][-+]?\d\d?)?"
     test = f"bool_and(regexp_full_match(CELL, '{plain}'))"
@@ -127,7 +123,7 @@ def read_numbers(table: CellTable, column: int, otherwise: str) -> np.ndarray | 
         f"count(*), count_if(contains({cell}, '.')), count_if(contains({cell}, ','))",
         f"WHERE {filled}",
     )
-    stated = _stated_mark(table)
+    stated = table.source.dialect.decimal
     marks = [stated] if stated else [".", ","] if points or commas else ["."]
     fits = {mark: table.count(f"{filled} AND {matches}", _pattern(mark)) for mark in marks}
     mark = max(marks, key=fits.__getitem__)

@@ -77,11 +77,21 @@ def _load_file(table: CellTable, path: Path, is_id: IsId) -> None:
 def trimmed(cell: str) -> str:
     # `trim` is much the faster, but knows neither tabs nor quotes that follow padding.
     return (
-        "nullif(nullif(nfc_normalize("
-        f"CASE WHEN contains({cell}, chr(9)) OR starts_with({cell}, ' ') "
+        f"nfc_normalize(CASE WHEN contains({cell}, chr(9)) OR starts_with({cell}, ' ') "
         rf"""THEN trim(regexp_replace({cell}, '^\s+"(.*)"\s*$|^\s+|\s+$', '\1', 'g')) """
-        rf"ELSE trim({cell}) END), ''), '\N')"
+        f"ELSE trim({cell}) END)"
     )
+
+
+def _store(table: CellTable, cells: list[str], uneven: str, scan: str, values: list[str]) -> None:
+    """In two steps, so that a cell is trimmed once. Databases write \\N for an empty one."""
+    inner = ", ".join(f"{trimmed(cell)} AS t{index}" for index, cell in enumerate(cells))
+    outer = ", ".join(
+        rf"CASE WHEN t{index} NOT IN ('', '\N') THEN t{index} END AS c{index}"
+        for index in range(len(cells))
+    )
+    query = f"SELECT {outer}, short, long FROM (SELECT {inner}, {uneven} FROM {scan})"
+    table.db.execute(f"CREATE TABLE {table.source.kind} AS {query}", values)
 
 
 def _load_parquet(table: CellTable) -> None:
@@ -128,10 +138,9 @@ def _load_typed(table: CellTable, scan: str, values: list[str]) -> None:
         text = f"#{index + 1}::VARCHAR"
         if kind in ("FLOAT", "DOUBLE"):
             # A gap turns a column of whole numbers into floats: 7.0 is the id 7.
-            text = rf"nullif(nullif(regexp_replace({text}, '\.0$', ''), 'nan'), '-nan')"
-        cells.append(f"{trimmed(text)} AS c{index}")
-    query = f"CREATE TABLE {table.source.kind} AS SELECT {', '.join(cells)} FROM {scan}"
-    table.db.execute(query, values)
+            text = rf"regexp_replace({text}, '\.0$|^-?nan$', '')"
+        cells.append(text)
+    _store(table, cells, "false AS short, false AS long", scan, values)
     table.names = [name.strip() for name, *_ in schema]
 
 
@@ -141,18 +150,15 @@ def _load_text(table: CellTable, layout: Layout, is_id: IsId) -> None:
     # With no text standing for NULL, a NULL is a field that the row lacks. The spare last
     # column catches a field too many.
     columns = ", ".join(f"f{index}: 'VARCHAR'" for index in range(fields + 1))
-    cells = ", ".join(f"{trimmed(f'f{index}')} AS c{index}" for index in range(fields))
+    scan = f"""read_csv($1, delim = $2, columns = {{{columns}}}, auto_detect = false,
+        header = false, quote = '"', escape = '"', new_line = '\\n', nullstr = $3,
+        null_padding = true, parallel = false, hive_partitioning = false,
+        max_line_size = {LIMITS["characters in a line"]})"""
+    lengths = f"f{fields - 1} IS NULL AS short, f{fields} IS NOT NULL AS long"
     ragged = f"Every row needs {fields} fields. Quote a value that holds the separator."
     try:
-        table.db.execute(
-            f"""CREATE TABLE {source.kind} AS
-            SELECT {cells}, f{fields - 1} IS NULL AS short, f{fields} IS NOT NULL AS long
-            FROM read_csv($1, delim = $2, columns = {{{columns}}}, auto_detect = false,
-                header = false, quote = '"', escape = '"', new_line = '\\n', nullstr = $3,
-                null_padding = true, parallel = false, hive_partitioning = false,
-                max_line_size = {LIMITS["characters in a line"]})""",
-            [str(table.staged), layout.separator, "\r"],
-        )
+        cells = [f"f{index}" for index in range(fields)]
+        _store(table, cells, lengths, scan, [str(table.staged), layout.separator, "\r"])
     except duckdb.InvalidInputException as error:
         line = re.search(r"on Line: (\d+)", str(error))
         place = f"{source.name}, line {line[1]}" if line else source.name

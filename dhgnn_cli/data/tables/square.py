@@ -15,10 +15,10 @@ MIN_WIDTH = 5
 
 def read_adjacency_matrix(table: CellTable, *, bipartite: bool) -> Network | None:
     """Rows are sources, and every cell but 0 is an edge. None for a list of edges."""
-    import pandas as pd
-
     if (found := _cells(table)) is None:
         return None
+    import pandas as pd
+
     cells, rows, heads = found
     height, width = cells.shape
     spelling = {row.casefold(): row for row in rows or ()}

@@ -62,8 +62,13 @@ def test_numbered_columns_and_an_index_of_ids():
     assert graph_of(edges, nodes[::-1], source=0, target=1).ids[0] == "29"
 
 
+def test_rows_in_a_list_or_an_array():
+    assert edges_of(graph_of(PAIRS)) == edges_of(graph_of(np.array(PAIRS))) == sorted(PAIRS)
+
+
 def test_what_is_no_table_or_no_choice_is_refused():
-    assert "of the type list" in refusal([(0, 1)])
+    assert "of the type set" in refusal({(0, 1)})
+    assert "not one of rows" in refusal([0, 1])
     assert "--separator: 'colon'" in refusal("0 1\n", separator="colon")
 
 
