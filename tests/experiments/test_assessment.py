@@ -73,7 +73,8 @@ def test_a_final_fit_predicts_and_no_score_comes_from_it(dhgnn):
     done = dhgnn(*STACK, "--json").json
     assert done["graph_adds"]["low"] > 10 and done["errors"]["predictions"] == 120
     report, final = dhgnn("report").out, predicted(dhgnn, "--probabilities")
-    assert len(finals := list(Path("runs/records").glob("*final.json"))) == 3
+    finals = list(Path("runs/records").glob("*final.json"))
+    assert len(finals) == 3
     for path in finals:
         path.unlink()
     assert dhgnn("report").out == report

@@ -48,7 +48,7 @@ def test_the_cause_comes_first_and_noise_is_worth_nothing(explained, cause):
     found = explained(cause)("--json").json
     worth = {own["name"]: own["worth"] for own in found["inputs"]}
     # The signs ride on the outgoing edges, so those are as good an answer.
-    first = [own for own in found["inputs"] if cause != "sign" or own["kind"] != "direction"][0]
+    first = next(own for own in found["inputs"] if cause != "sign" or own["kind"] != "direction")
     assert found["model"] == "stack" and (first["name"], first["kind"]) == (cause, CAUSES[cause])
     assert worth[cause] > 25
     assert max(abs(worth[name]) for name in ("noise", "size", "incoming edges")) < 4
