@@ -38,6 +38,10 @@ METRICS = {
 }
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def graph_adds_sentence(gain: dict[str, Any], metric: str) -> str:
     doubt = ", so it may add nothing" * (gain["low"] <= 0)
     return (

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from dhgnn_cli.cli import options, render
+from dhgnn_cli.metrics import counted
 
 
 class TableFormat(StrEnum):
@@ -53,7 +54,7 @@ def command(
         hashes = [{"split": n, "split_hash": found} for n, found in done.split_hashes.items()]
         files = {"files": list(map(str, done.files)), "import": again}
         return render.as_json(about | {"splits": hashes} | files)
-    written = render.counted(len(done.split_hashes), f"{chosen} split")
+    written = counted(len(done.split_hashes), f"{chosen} split")
     render.say(f"Wrote {graph.name} and {written} to {', '.join(map(str, done.files))}.")
     if again:
         render.say(f"To read it back: {shlex.join(again)}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dhgnn_cli.cli import render
-from dhgnn_cli.metrics import METRICS, graph_adds_sentence
+from dhgnn_cli.metrics import METRICS, counted, graph_adds_sentence
 
 PARTS = ("val", "test")
 SHOWN_CLASSES = 8
@@ -16,7 +16,7 @@ def show(result: dict[str, Any]) -> None:
     recipe = result["recipe"] + (f": {result['preset']}" if result["preset"] else "")
     render.table(
         f"{result['model']} ({recipe}) on {result['dataset']}, {result['task']} task,"
-        f" {render.counted(len(result['runs']), 'split')}",
+        f" {counted(len(result['runs']), 'split')}",
         ["", "validation", "test"],
         ([m, *(render.spread(result[part].get(m), m) for part in PARTS)] for m in metrics),
     )
@@ -63,7 +63,7 @@ def _show_errors(errors: dict[str, Any]) -> None:
     for worst in errors.get("confusions", [])[:1]:
         render.say(
             f"The commonest mistake is '{worst['prediction']}' for '{worst['label']}'"
-            f" ({render.counted(worst['count'], 'time')})."
+            f" ({counted(worst['count'], 'time')})."
         )
     if calibration := errors.get("calibration"):
         render.say(f"Confidence is off by {calibration['error']:.1f} points on average.")

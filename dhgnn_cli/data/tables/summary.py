@@ -78,12 +78,12 @@ def _columns(graph: Graph, tables: list[Roles]) -> list[dict[str, str]]:
         for index, name in enumerate(roles.table.names):
             role, detail = roles.special.get(index, "ignored"), roles.ignored.get(index, "")
             if column := roles.values.get(index):
-                role, detail = roles.special.get(index, column.kind), _describe(column)
+                role, detail = roles.special.get(index, column.kind), describe_column(column)
             rows.append((roles.table.source.kind, name, role, _defined(graph, role) or detail))
     from_tables = sum(len(r.values) for r in tables if r.table.source.kind == "nodes")
     for column in (graph.columns or ())[from_tables:]:
         name = "all" if column.name == "--features" else column.name
-        rows.append(("features", name, column.kind, _describe(column)))
+        rows.append(("features", name, column.kind, describe_column(column)))
     return [dict(zip(("file", "name", "role", "detail"), row, strict=True)) for row in rows]
 
 
@@ -103,7 +103,7 @@ def _defined(graph: Graph, role: str) -> str:
     return f"one of {count:,} classes"
 
 
-def _describe(column: Column) -> str:
+def describe_column(column: Column) -> str:
     values = column.values
     if column.kind == "category":
         examples = ", ".join(repr(value[:20]) for value in column.categories[:3])
