@@ -27,7 +27,9 @@ GRAPHS = {
 def compare(folder: Path, models: list[str]) -> list[str]:
     (metric, ignored), cells = GRAPHS[folder.name], []
     for flags in (["--plain"], []):
-        run = measure(sys.executable, Path(__file__).with_name("trees.py"), folder, *ignored, *flags)
+        run = measure(
+            sys.executable, Path(__file__).with_name("trees.py"), folder, *ignored, *flags
+        )
         cells.append(f"{json.loads(run.output)['test'][metric]:.1f} ({run.seconds:.0f} s)")
     files = ["--edges", folder / "edges.csv.gz", "--nodes", folder / "nodes.csv.gz"]
     with tempfile.TemporaryDirectory() as scratch:

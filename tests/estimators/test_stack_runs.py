@@ -25,7 +25,9 @@ def tables(dhgnn):
 def test_it_is_the_default_on_an_imported_graph_alone(dhgnn):
     done = dhgnn(*TRAIN).json
     assert done["model"] == "stack" and list(done["members"]) == ["trees", "votes", "dhgnn"]
-    assert sum(member["weight"] for member in done["members"].values()) == pytest.approx(1, abs=1e-3)
+    assert sum(member["weight"] for member in done["members"].values()) == pytest.approx(
+        1, abs=1e-3
+    )
     assert done["test"]["accuracy"]["mean"] > 90
     assert dhgnn(*TRAIN, "--set=epochs=1").json["model"] == "dhgnn"
     dhgnn("generate", "made", "--nodes=60")
@@ -36,7 +38,9 @@ def test_gates_and_embeddings_go_through_its_dhgnn(dhgnn):
     member = dhgnn(*STACK).json["runs"][0]["members"]["dhgnn"]["run"]
     gates = dhgnn("gates", "--dataset=staff", "--json")
     assert gates.json["run"] == member and "left]" not in gates.err
-    assert predicted(dhgnn, "--embeddings").equals(predicted(dhgnn, "--embeddings", "--run", member))
+    assert predicted(dhgnn, "--embeddings").equals(
+        predicted(dhgnn, "--embeddings", "--run", member)
+    )
 
 
 def test_members_and_their_settings_can_be_chosen(dhgnn):
@@ -44,7 +48,11 @@ def test_members_and_their_settings_can_be_chosen(dhgnn):
     records = {r.model: r for r in Store(Path("runs")).records() if r.recipe == "default"}
     assert list(done["members"]) == ["trees", "dir-gnn"]
     assert (records["trees"].epochs, records["dir-gnn"].epochs) == (3, 10)
-    for mistake, cause in [("gcn.lr=1", "not one of"), ("members=tres", "'trees'"), ("lrr=1", "'lr'")]:
+    for mistake, cause in [
+        ("gcn.lr=1", "not one of"),
+        ("members=tres", "'trees'"),
+        ("lrr=1", "'lr'"),
+    ]:
         assert cause in dhgnn(*STACK, "--set", mistake, status=2).err
 
 

@@ -55,30 +55,39 @@ def test_the_interval_of_what_the_graph_adds_holds_the_truth():
     assert 0.9 < np.mean([gain["low"] < 10 < gain["high"] for gain in gains]) < 0.99
 
 
+def striped():
+    """The class alternates with each year, and the edges are noise."""
+    (edges, nodes), random = company(people=600), np.random.default_rng(0)
+    years = random.uniform(0, 12, 600).round(2)
+    roles = np.where(nodes.role.isna(), "", np.where(years // 1 % 2, "odd", "even"))
+    return edges.assign(target=random.permutation(edges.target)), nodes.assign(
+        years=years, role=roles
+    )
+
+
 def test_a_graph_that_adds_nothing_is_not_credited_with_what_trees_find(dhgnn):
-    edges, nodes = company(people=600)
-    random = np.random.default_rng(0)
-    edges["target"] = random.permutation(edges.target)
-    nodes["years"] = random.uniform(0, 12, 600).round(2)
-    bring(dhgnn, edges, nodes.assign(role=np.where(nodes.years // 1 % 2, "odd", "even")))
+    bring(dhgnn, *striped())
     done = dhgnn(*STACK, "--json").json
     assert done["references"]["features only"]["accuracy"]["mean"] > 85
     assert done["graph_adds"]["model"] == "trees" and done["graph_adds"]["low"] < 0
     assert "may add nothing" in dhgnn(*STACK).out
 
 
-def test_a_final_fit_predicts_and_no_score_comes_from_it(dhgnn):
-    edges, nodes = company(people=300)
-    bring(dhgnn, edges, nodes)
+def test_what_the_graph_adds_and_the_errors_follow_train(dhgnn):
+    bring(dhgnn, *company(people=300))
     done = dhgnn(*STACK, "--json").json
     assert done["graph_adds"]["low"] > 10 and done["errors"]["predictions"] == 120
-    report, final = dhgnn("report").out, predicted(dhgnn, "--probabilities")
-    finals = list(Path("runs/records").glob("*final.json"))
-    assert len(finals) == 3
-    for path in finals:
-        path.unlink()
-    assert dhgnn("report").out == report
-    assert not predicted(dhgnn, "--probabilities").equals(final)
+    right = np.trace(done["errors"]["confusion"]) / 1.2
+    assert right == pytest.approx(done["test"]["accuracy"]["mean"], abs=1e-3)
+
+
+def test_a_final_fit_predicts_and_no_score_comes_from_it(dhgnn):
+    bring(dhgnn, *striped())
+    dhgnn("train", "--dataset=staff", "--model=trees", "--splits=0")
+    report, final = dhgnn("report").out, predicted(dhgnn)
+    (path,) = Path("runs/records").glob("*final.json")
+    path.unlink()
+    assert dhgnn("report").out == report and not predicted(dhgnn).equals(final)
 
 
 def test_predict_reads_every_known_label_but_never_a_nodes_own(dhgnn):
