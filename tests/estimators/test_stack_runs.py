@@ -30,7 +30,7 @@ def test_it_is_the_default_on_an_imported_graph_alone(dhgnn):
     )
     assert done["test"]["accuracy"]["mean"] > 90
     assert dhgnn(*TRAIN, "--set=epochs=1").json["model"] == "dhgnn"
-    dhgnn("generate", "made", "--nodes=60")
+    dhgnn("generate", "made", "--nodes=60", "--degree=3", "--features=4")
     assert dhgnn("train", "--dataset=made", "--splits=0", "--json").json["model"] == "dhgnn"
 
 
