@@ -16,7 +16,7 @@ NAMES = {
     "weight": ("(edge)?weights?", "w|strength", "rating|amount|value|count|sign"),
     "type": ("(edge|e|link|rel|relation|relationship)?type", "rel|relation(ship)?|predicate|kind",
              "(edge)?label|interaction"),
-    "time": ("(unix)?timestamp|ts|unixtime|datetime|date|created(at)?", "time|t",
+    "time": ("(unix)?timestamp|ts|unixtime|datetime|date|created(at)?", "time",
              "year|timestep|step|snapshot"),
 }  # fmt: skip
 KINDS = {"weight": ("number",), "type": ("category",), "time": ("time", "number")}
@@ -117,7 +117,7 @@ def _check_time(roles: Roles, stated: bool, as_is: bool) -> None:
         return
     table, times = roles.table, roles.values[column]
     gaps = np.flatnonzero(np.isnan(times.values))
-    vague = not stated and times.kind == "number" and plain_name(times.name) in ("time", "t")
+    vague = not stated and times.kind == "number" and plain_name(times.name) == "time"
     duration = vague and not _are_moments(times.values[~np.isnan(times.values)])
     if as_is and not stated and (len(gaps) or duration):
         del roles.special[column]

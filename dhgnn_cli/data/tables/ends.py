@@ -9,6 +9,7 @@ from itertools import combinations
 from typing import NoReturn
 
 from dhgnn_cli.data.tables.dates import SHAPES
+from dhgnn_cli.data.tables.edges import names_a_value
 from dhgnn_cli.data.tables.names import NamedEnds, named_ends, side_of
 from dhgnn_cli.data.tables.profiles import (
     MIN_ROWS_TO_JUDGE,
@@ -50,7 +51,10 @@ def find_ends(roles: Roles, source: int | None, target: int | None) -> Pair:
         pairs = [pair for pair in pairs if not _is_a_period(table, pair)]
     certain = [pair for pair in pairs if pair.certain]
     if len(certain) == 1:
-        return _headed(table, certain[0])
+        pair = _headed(table, certain[0])
+        if stated == (None, None) and {*pair} != {*usable[:2]}:
+            _ask_about_namesakes(table, usable, pair)
+        return pair
     if stated == (None, None):
         return _by_content(table, usable, certain or pairs)
     fixed = source if source is not None else target or 0
@@ -64,6 +68,21 @@ def _headed(table: CellTable, pair: NamedEnds) -> Pair:
     if arc and table.named(("relation", "rel", "predicate")) is None:
         return pair.target, pair.source
     return pair.source, pair.target
+
+
+def _ask_about_namesakes(table: CellTable, usable: list[int], pair: Pair) -> None:
+    """A `target` may be a value to predict, and a `source` where a row came from."""
+    if len(columns := [c for c in usable if c in pair or not names_a_value(table.names[c])]) == 2:
+        return
+    profiles = profiles_of(table, columns)
+    if len(profiles) < 2:
+        return
+    overlaps = Overlaps(profiles)
+    best, alike = overlaps.best, overlaps.alike
+    largest = max(profiles[column].distinct for column in best)
+    fewest = min(profiles[column].distinct if column in profiles else 0 for column in pair)
+    if overlaps.found(best) and alike.get(pair, 0) < 0.5 <= alike[best] and fewest < largest / 2:
+        _ask(table, _oriented(table, best, []))
 
 
 def _is_a_period(table: CellTable, pair: NamedEnds) -> bool:
@@ -99,7 +118,8 @@ def _by_content(table: CellTable, usable: list[int], pairs: list[NamedEnds]) -> 
             clear &= {*pair} == {*largest}
     # So few values cannot be the nodes of so many rows. A matrix with a flaw looks like this.
     few = 2 * max(profiles[column].distinct for column in pair) ** 2 < table.count()
-    if few and len(profiles) > 2:
+    # An edge_index of another shape has few rows, and many columns.
+    if (few and len(profiles) > 2) or table.count() < MIN_ROWS_TO_JUDGE <= len(profiles):
         _ask(table, None)
     if not clear:
         _ask(table, _oriented(table, pair, named))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from dhgnn_cli.data.tables.names import named_ends, two_kinds
+from dhgnn_cli.data.tables.source import looks_numeric
 from dhgnn_cli.data.tables.table import CellTable
 from dhgnn_cli.errors import UserError
 
@@ -14,6 +15,8 @@ IsId = Callable[[str], bool] | None
 def names_above_words(table: CellTable, first: list[str], is_id: IsId) -> bool:
     """For a first row of unfamiliar words above columns of words."""
     ends = first[:2]
+    if all(map(looks_numeric, first)):
+        return False
     if len(ends) == 1 and table.source.kind != "nodes":
         return False
     if is_id and any(map(is_id, ends)):

@@ -9,6 +9,7 @@ from dhgnn_cli.data.graph import UNLABELLED
 from dhgnn_cli.data.labels import Labels
 from dhgnn_cli.data.tables.kinds import read_quantity
 from dhgnn_cli.data.tables.limits import check_limit
+from dhgnn_cli.data.tables.numbers import is_amount
 from dhgnn_cli.data.tables.options import ImportOptions
 from dhgnn_cli.data.tables.source import MISSING, lookalikes, looks_numeric, plain_name
 from dhgnn_cli.data.tables.table import CellTable
@@ -112,8 +113,12 @@ def _by_kind(
         if sets is not None:
             check_limit(table.source.name, len(codes) * len({*_flat(sets)}), "cells")
             return _multi(sets, codes)
+    if kind is None and _could_be_pairs(table, cells):
+        problem = "VALUE could be a number with a decimal comma, or two labels"
+        hint = "Pass --label-kind number or --label-kind multi."
+        table.refuse(column, f"contains(c{column}, ',')", problem, hint)
     gaps = {*MISSING} - {"none"}
-    numeric = sum(looks_numeric(cell) or cell.casefold() in gaps for cell in cells)
+    numeric = sum(is_amount(cell) or cell.casefold() in gaps for cell in cells)
     # Words beside a few numbers are classes, such as 1, 2 and '3 or more'.
     worded = numeric < len(cells) and (kind == "class" or numeric <= MIN_DISTINCT_TO_DOUBT)
     quantity = None
@@ -134,6 +139,14 @@ def _by_kind(
     labels = np.full(len(codes), UNLABELLED, np.int64)
     labels[known] = inverse
     return Labels("class", labels, tuple(cells[code] for code in codes[known][first]))
+
+
+def _could_be_pairs(table: CellTable, cells: list[str]) -> bool:
+    """As '1,2' beside '1' and '2', in a file that gives no reason to expect decimal commas."""
+    if table.source.dialect.decimal or (table.layout and table.layout.separator == ";"):
+        return False
+    later = {cell.split(",")[1] for cell in cells if re.fullmatch(r"\d+,\d+", cell)}
+    return len(later & {*cells}) > len(later) / 2
 
 
 def _flat(sets: list[list[str]]) -> list[str]:

@@ -23,7 +23,7 @@ TELLING = (
     ("payer", "payee"),
 )
 # These name the ends only where the contents agree.
-SUGGESTIVE = ((SOURCE, TARGET), ("start", "end"), ("1", "2"), ("a", "b"), ("u", "v"), ("i", "j"))
+SUGGESTIVE = ((SOURCE, TARGET), ("start", "end"), ("1", "2"), ("a", "b"), ("u", "v"), ("h", "t"))
 FILLER = re.compile("node|vertex|id$|^id")
 # Programs number the columns that have no name.
 DEFAULT_STEMS = ("column", "col", "v", "x", "var", "field")

@@ -90,6 +90,11 @@ def read_block(table: CellTable, columns: list[int]) -> np.ndarray | None:
     return block
 
 
+def is_amount(cell: str) -> bool:
+    """'<5' names a range."""
+    return looks_numeric(cell) and cell[0] not in "<>"
+
+
 def _is_number_or_gap(cell: str) -> bool:
     return looks_numeric(cell) or cell.casefold() in MISSING
 
@@ -102,7 +107,7 @@ def read_numbers(table: CellTable, column: int, otherwise: str) -> np.ndarray | 
     sample = table.sample(column)
     parts = [found.groups() for cell in sample if (found := re.match(DRESSED, cell))]
     units = Counter(before + after for _, before, _, after, _ in parts if before or after)
-    numeric = sum(map(looks_numeric, sample))
+    numeric = sum(map(is_amount, sample))
     measured = len(units) == 1 or all(re.fullmatch(MEASURES, unit) for unit in units)
     mostly = 2 * max(numeric, len(parts) * measured) > len(sample)
     if numeric and not mostly:

@@ -13,7 +13,7 @@ from dhgnn_cli.data.tables.source import MISSING, lookalikes
 from dhgnn_cli.data.tables.table import CellTable
 
 EXAMPLES = 5
-MAX_COMPARED = 100_000
+MAX_COMPARED = 20_000
 
 
 def summarise(

@@ -149,6 +149,11 @@ def test_a_placeholder_among_the_labels_is_a_question(word):
     assert len(labelled(cells, as_is=True).class_names) == 3
 
 
+def test_labels_that_can_be_read_in_two_ways_are_a_question():
+    assert "--label-kind multi" in refusal(EDGES, table(y=["1,2", "1", "2"]), label="y")
+    assert "spelled alike" in refusal(EDGES, table(y=["good", "Good", "bad"]), label="y")
+
+
 MASKS = {"train_mask": [True, False, False], "val_mask": [0, 1, 0], "test_mask": ["F", "F", "T"]}
 
 

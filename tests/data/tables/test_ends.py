@@ -28,6 +28,7 @@ READ = {
     "neo4j": lines("{a},{w},{b},KNOWS", ":START_ID(P),w:int,:END_ID(P),:TYPE"),
     "triples": lines("n{a},r{w},n{b}", "head,relation,tail"),
     "bare triples": lines("n{a}\tr{w}\tn{b}"),
+    "short triples": lines("{a},{w},{b}", "h,r,t"),
     "arcs": lines("{a},{b}", "tail,head"),
     "one name twice": lines("{a}\t{b}", "node_id\tnode_id"),
     "ids like names": lines("node{a},node{b}", pairs=PAIRS[2:] + PAIRS[:2]),
@@ -67,6 +68,7 @@ def test_the_ends_are_found(text):
 ASKED = {
     "edge numbers first": lines("{n} {a} {b}"),
     "id first": lines("10{n},{a},{b}", "id,kid,pal"),
+    "a target to predict": lines("{a},{b},{w}", "source,friend,target"),
     "numbered triples": lines("{a} {w} {b}"),
     "time first": lines("10{w}0 {a} {b}"),
 }
