@@ -86,7 +86,8 @@ def codec(start: bytes, encoding: str) -> str:
         return "utf-32"
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
-    return encoding
+    # These two start with a mark, so on a file without one the flag is meant for the other file.
+    return "utf-8" if codecs.lookup(encoding).name in ("utf-16", "utf-32") else encoding
 
 
 def too_large(path: Path, limit: int, what: str) -> UserError:

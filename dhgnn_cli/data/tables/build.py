@@ -52,11 +52,11 @@ def import_tables(name: str, options: ImportOptions) -> tuple[Graph, dict[str, A
         edges, nodes = _read_tables(space, options)
         if nodes:
             assign_node_flags(nodes.roles, options)
-        apply_column_flags(options, edges.roles, nodes and nodes.roles)
+        apply_column_flags(options, edges.roles, nodes.roles if nodes else None)
         numbering = _number(edges, nodes, matrix, options)
         count = len(numbering.ids)
         rows = read_edge_columns(edges.roles, options, numbering.ends)
-        targets = read_targets(nodes and nodes.roles, options, count)
+        targets = read_targets(nodes.roles if nodes else None, options, count)
         if nodes:
             read_node_columns(nodes.roles)
 

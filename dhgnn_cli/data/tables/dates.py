@@ -11,7 +11,7 @@ CLOCK = r"(,? \d\d?:\d\d.*)?"
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z")
 ISO = r"[12]\d{3}(-\d\d?-\d\d?|/\d\d?/\d\d?)([T ]\d.*)?"
 # What a column looks like, and its readings. Two readings are day first and month first.
-SHAPES = {
+SHAPES: dict[str, list[list[str]]] = {
     ISO: [[]],
     r"[12]\d{3}-(0\d|1[0-2])": [["%Y %m"]],
     rf"[12]\d{{3}}\.\d\d\.\d\d{CLOCK}": [["%Y %m %d"]],

@@ -78,7 +78,7 @@ def edges_of_table(table: CellTable, options: ImportOptions) -> EdgeList:
             (options.target, "--target", 1),
         )
     ]
-    if stated[0] == stated[1] is not None:
+    if stated[0] is not None and stated[0] == stated[1]:
         raise UserError(f"--source and --target are both the column '{table.names[stated[0]]}'.")
     if len(table.names) < 2:
         stated = [None, None]

@@ -49,9 +49,9 @@ def read_edge_columns(roles: Roles, options: ImportOptions, ends: np.ndarray) ->
             if distinct == table.count():
                 roles.ignored[column] = "an id of the edge"
     stated = {column: role for column, role in roles.special.items() if role in KEYWORDS}
-    for column in (roles.column_for("type"), *_named(roles, NAMES["type"][:2])):
-        if column is not None:
-            roles.declared.setdefault(column, "category")
+    types = [column for column, role in stated.items() if role == "type"]
+    for column in (*types, *_named(roles, NAMES["type"][:2])):
+        roles.declared.setdefault(column, "category")
     table.unnamed -= {*stated}
     roles.read(sorted([*roles.free, *stated]))
     for column, role in stated.items():

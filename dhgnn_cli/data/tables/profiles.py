@@ -46,7 +46,8 @@ def _is_whole(number: str) -> bool:
 
 def profiles_of(table: CellTable, columns: list[int]) -> dict[int, Profile]:
     """Of the columns that could hold ids."""
-    rows, found = table.count(), {}
+    rows = table.count()
+    found: dict[int, Profile] = {}
     for column in columns[: 4 * MAX_CANDIDATES]:
         named = table.header and names_a_value(table.names[column])
         if len(found) == MAX_CANDIDATES or named or not could_be_ids(table, column):

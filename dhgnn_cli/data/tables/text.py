@@ -1,6 +1,5 @@
 """A text file, copied into the one form that DuckDB reads strictly. Lines keep their numbers."""
 
-import codecs
 import gzip
 import io
 import re
@@ -29,11 +28,9 @@ def stage_text(
 ) -> tuple[Layout, int, str]:
     """Write the table to `staged`; return its layout, comment count and preamble."""
     unpacked: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-    # UTF-16 starts with a byte order mark, so on a file without one the flag means the other file.
-    stated = codecs.lookup(source.dialect.encoding).name
-    encoding = "utf-8" if stated in ("utf-16", "utf-32") else stated
+    encoding = source.dialect.encoding
     try:
-        with io.TextIOWrapper(unpacked, codec(unpacked.peek(4) or b" ", encoding)) as text:
+        with io.TextIOWrapper(unpacked, codec(unpacked.peek(4), encoding)) as text:
             return _copy(source, _blocks(source, text), staged)
     except UnicodeError as error:
         raise UserError(
