@@ -1,5 +1,6 @@
 """`dhgnn report`."""
 
+import sys
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -14,11 +15,13 @@ class ReportFormat(StrEnum):
     markdown = "markdown"
     latex = "latex"
     csv = "csv"
+    html = "html"
 
 
 def command(
     form: Annotated[
-        ReportFormat, Option("--format", help="How to write the tables.")
+        ReportFormat,
+        Option("--format", help="How to write it. html is one page, figures included."),
     ] = ReportFormat.markdown,
     out: Annotated[
         Path | None,
@@ -30,8 +33,8 @@ def command(
     table: Annotated[
         list[str] | None,
         Option(
-            help="graphs, measures, node, link, ablations, timing, settings, sweeps or figures;"
-            " or the paper's 1 to 5 or A1. Repeatable.",
+            help="graphs, measures, node, link, errors, explain, ablations, timing, settings,"
+            " sweeps or figures; or the paper's 1 to 5 or A1. Repeatable.",
             show_default="all",
         ),
     ] = None,
@@ -44,18 +47,26 @@ def command(
 ) -> None:
     """Make tables and figures from stored runs."""
     from dhgnn_cli.reporting import report
-    from dhgnn_cli.reporting.folder import write_folder
+    from dhgnn_cli.reporting.folder import write_folder, write_page
     from dhgnn_cli.reporting.results import Results
     from dhgnn_cli.store import Store
 
     parts = report.parse_parts(table or [])
     store = Store(runs_dir)
     results = Results(store, dataset or [], with_published=published)
+    page = None
+    if form == "html" and (out or not json) and (results.versions or published):
+        from dhgnn_cli.experiments.briefing import brief
+        from dhgnn_cli.reporting.page.document import document
+
+        page = document(results, brief(results, parts, data_dir), parts)
     built = report.build(results, parts)
     tables = [one for part in built.values() for one in part]
     files: list[Path] = []
     figures: dict[str, str] = {}
-    if out:
+    if out and page:
+        files = [write_page(page, store, out, data_dir)]
+    elif out and form != "html":
         files, figures = write_folder(
             results, tables, form, out, with_figures="figures" in parts, data_dir=data_dir
         )
@@ -64,7 +75,7 @@ def command(
         render.note(f"Skipped {path}: {reason}")
     if not results.records and not results.analyses:
         render.note(f"No results in {runs_dir}. Run `dhgnn train` first, or give --runs-dir.")
-    elif table:
+    elif table and form != "html":
         for part in parts:
             if part == "figures" and not out:
                 render.note("Figures are written only with --out DIR.")
@@ -83,5 +94,8 @@ def command(
     elif out:
         for path in files:
             render.say(str(path))
+    elif page:
+        # The page declares UTF-8, whatever the terminal's encoding.
+        sys.stdout.buffer.write(page.encode())
     elif tables:
         print(report.text(tables, form), end="")

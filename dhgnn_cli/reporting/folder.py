@@ -1,22 +1,25 @@
 """A report as a folder of files: its documents and its figures."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.files import refuse_to_replace, replacing, write_text
 from dhgnn_cli.reporting import latex, markdown, spreadsheet
 from dhgnn_cli.reporting.figures import draw, figure_paths
+from dhgnn_cli.reporting.findings import OF_RUNS, shown_findings
 from dhgnn_cli.reporting.names import graph_title
-from dhgnn_cli.reporting.results import Results
+from dhgnn_cli.reporting.results import GraphVersion, Results
 from dhgnn_cli.reporting.table import ReportTable
-from dhgnn_cli.store import Store
+from dhgnn_cli.store import Analysis, Store
 
 # Without a byte-order mark, Excel reads UTF-8 as a local code page.
 BYTE_ORDER_MARK = "\ufeff"
 CAPTIONS = {
     "homophily": "Homophily",
+    "errors": "Errors",
+    "explain": "Explanation",
     "gates": "Gates",
     "ablate": "Ablation",
     "sweep": "Sweep",
@@ -46,6 +49,13 @@ def write_folder(
     for name, content in documents.items():
         write_text(folder / name, content)
     return [folder / name for name in documents], figures
+
+
+def write_page(page: str, store: Store, folder: Path, data_dir: Path | None = None) -> Path:
+    path = folder / "report.html"
+    _protect_inputs({path: page}, store, data_dir)
+    write_text(path, page)
+    return path
 
 
 def _documents(tables: Sequence[ReportTable], figures: dict[str, str], form: str) -> dict[str, str]:
@@ -89,21 +99,33 @@ def _starts_alike(path: Path, content: str) -> bool:
         return file.read(len(start)) == start
 
 
+def captioned(results: Results) -> Iterator[tuple[Analysis, str]]:
+    """The analyses whose figures a report shows."""
+    for kind, caption in CAPTIONS.items():
+        analyses = [analysis for analysis in results.analyses if analysis.kind == kind]
+        if kind in OF_RUNS:
+            analyses = [finding.analysis for finding in shown_findings(results, kind)]
+        for analysis in analyses:
+            data = GraphVersion(analysis.result["dataset"], analysis.result.get("data_hash", ""))
+            graph = graph_title(data.dataset)
+            if data in results.statistics and results.is_outdated(data):
+                graph = f"an earlier version of {graph}"
+            yield analysis, f"{caption} on {graph} ({analysis.name})"
+
+
 def _gather_figures(results: Results, folder: Path) -> dict[str, str]:
     # Laid out as a store, the folder takes a missing figure without a write to the runs folder.
     target, figures = Store(folder), {}
-    for kind, caption in CAPTIONS.items():
-        for analysis in (a for a in results.analyses if a.kind == kind):
-            with results.unless_damaged(analysis):
-                stored = figure_paths(results.store, analysis)
-                if all(path.exists() for path in stored):
-                    for source, copy in zip(stored, figure_paths(target, analysis), strict=True):
-                        _copy(source, copy)
-                else:
-                    draw(target, analysis)
-                stem = target.figure_stem(analysis).relative_to(folder).as_posix()
-                graph = graph_title(analysis.result["dataset"])
-                figures[stem] = f"{caption} on {graph} ({analysis.name})"
+    for analysis, caption in captioned(results):
+        with results.unless_damaged(analysis):
+            stored = figure_paths(results.store, analysis)
+            # `train` and `explain` replace their analyses without drawing, so a figure may be stale.
+            if analysis.kind not in OF_RUNS and all(path.exists() for path in stored):
+                for source, copy in zip(stored, figure_paths(target, analysis), strict=True):
+                    _copy(source, copy)
+            else:
+                draw(target, analysis)
+            figures[target.figure_stem(analysis).relative_to(folder).as_posix()] = caption
     return figures
 
 

@@ -11,7 +11,7 @@ from dhgnn_cli.reporting.leaderboard import (
     benchmarks_of,
     variant_order,
 )
-from dhgnn_cli.reporting.names import graph_title, model_title, position, uses_labels
+from dhgnn_cli.reporting.names import graph_title, position, uses_labels
 from dhgnn_cli.reporting.results import Results
 from dhgnn_cli.reporting.table import Cell, ReportTable, quoted, setting
 from dhgnn_cli.store import slug
@@ -52,7 +52,7 @@ def _table(results: Results, board: Leaderboard, task: str, variant: Variant) ->
     ]
     header = ["Setting", *(benchmark_title(results, b, benchmarks) for b in used)]
     datasets = [benchmark.data.dataset for benchmark in used]
-    title = f"Settings of {model_title(model, '')} ({variant.recipe}), {task} task"
+    title = f"Settings of {variant.labels('')[0]} ({variant.recipe}), {task} task"
     name = slug(NAME, task, *[model] * (model != "dhgnn"), variant.recipe)
     title = layout.heading("settings", title, datasets)
     return ReportTable(name, title, header, body, layout.leak_notes(datasets))

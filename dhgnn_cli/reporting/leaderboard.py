@@ -30,10 +30,20 @@ class Variant(NamedTuple):
     model: str
     recipe: str
     ensemble: int = 1
+    sees_graph: bool = True
+
+    @classmethod
+    def of(cls, run: RunRecord, recipe: str) -> "Variant":
+        return cls(run.model, recipe, run.ensemble, run.settings.get("graph") is not False)
+
+    @property
+    def reads_labels(self) -> bool:
+        return self.sees_graph and uses_labels(self.model)
 
     def labels(self, task: str) -> tuple[str, str]:
         ensemble = f", ensemble of {self.ensemble}" if self.ensemble > 1 else ""
-        return model_title(self.model, task), self.recipe + ensemble
+        title = model_title(self.model, task if self.sees_graph else "")
+        return title + " (without the graph)" * (not self.sees_graph), self.recipe + ensemble
 
 
 @dataclass(frozen=True)
@@ -62,7 +72,7 @@ def select(results: Results) -> Leaderboard:
         run = runs[0]
         benchmark = Benchmark(GraphVersion(run.dataset, run.data_hash), run.task, run.protocol)
         for name in names or [CUSTOM]:
-            candidates[benchmark, Variant(run.model, name, run.ensemble)].append(runs)
+            candidates[benchmark, Variant.of(run, name)].append(runs)
     board: Leaderboard = defaultdict(dict)
     for (benchmark, variant), groups in candidates.items():
         current = [runs for runs in groups if not any(_revises(r[0], runs[0]) for r in groups)]
@@ -101,8 +111,8 @@ def variant_order(variant: Variant) -> tuple[Any, ...]:
 
     A published row follows the measured ones.
     """
-    name = variant.model
-    model = (name == "stack", uses_labels(name), name == "dhgnn", position(name, published.TABLE_2))
+    name, labels = variant.model, variant.reads_labels
+    model = (name == "stack", labels, name == "dhgnn", position(name, published.TABLE_2))
     quoted_only = variant.recipe in (PUBLISHED, INCOMPARABLE)
     recipe = (variant.recipe == CUSTOM, position(variant.recipe, ("paper", "tuned")))
     return (variant.recipe != UNTRAINED, model, quoted_only, variant.ensemble, recipe)

@@ -15,7 +15,7 @@ from dhgnn_cli.reporting.leaderboard import (
     benchmark_title,
     variant_order,
 )
-from dhgnn_cli.reporting.names import metric_named, uses_labels
+from dhgnn_cli.reporting.names import metric_named
 from dhgnn_cli.reporting.results import Results
 from dhgnn_cli.reporting.selection import has_doubtful_auc
 from dhgnn_cli.reporting.statistics import missing_scores
@@ -45,7 +45,7 @@ def score_notes(
         for variant, winner in board.get(benchmark, {}).items():
             winners[variant][title] = winner
     notes = [SPREAD, *protocol_notes(task, (benchmark.protocol for benchmark in shown))]
-    if task == "node" and any(uses_labels(variant.model) for variant in winners):
+    if task == "node" and any(variant.reads_labels for variant in winners):
         notes.append(LABELS)
     for variant in sorted(winners, key=variant_order):
         notes += _about_variant("{} ({})".format(*variant.labels("")), variant, winners[variant])

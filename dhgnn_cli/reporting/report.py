@@ -9,6 +9,8 @@ from dhgnn_cli.errors import UserError, raise_together
 from dhgnn_cli.paper.layout import NUMBERS
 from dhgnn_cli.reporting import latex, markdown, spreadsheet
 from dhgnn_cli.reporting.datasets import hop_tables, measure_tables, statistics_tables
+from dhgnn_cli.reporting.errors import error_tables
+from dhgnn_cli.reporting.findings import shown_tables
 from dhgnn_cli.reporting.hyperparameters import setting_tables
 from dhgnn_cli.reporting.leaderboard import select
 from dhgnn_cli.reporting.results import Results
@@ -16,12 +18,15 @@ from dhgnn_cli.reporting.scores import link_tables, node_tables
 from dhgnn_cli.reporting.studies import ablation_tables, sweep_tables
 from dhgnn_cli.reporting.table import ReportTable
 from dhgnn_cli.reporting.timing import timing_tables
+from dhgnn_cli.reporting.worth import worth_tables
 
 PARTS = {
     "graphs": "dhgnn train",
     "measures": "dhgnn homophily",
     "node": "dhgnn train",
     "link": "dhgnn train --task link",
+    "errors": "dhgnn train --dataset YOUR_IMPORTED_GRAPH",
+    "explain": "dhgnn explain",
     "ablations": "dhgnn ablate",
     "timing": "dhgnn sweep --model dhgnn,nddgnn --vary layers=4 --set hidden=256",
     "settings": "dhgnn train",
@@ -49,6 +54,8 @@ def build(results: Results, parts: Sequence[str]) -> dict[str, list[ReportTable]
         "measures": lambda: measure_tables(results) + hop_tables(results),
         "node": lambda: node_tables(results, board()),
         "link": lambda: link_tables(results, board()),
+        "errors": lambda: shown_tables(results, "errors", error_tables),
+        "explain": lambda: shown_tables(results, "explain", worth_tables),
         "ablations": lambda: ablation_tables(results),
         "timing": lambda: timing_tables(results),
         "settings": lambda: setting_tables(results, board()),

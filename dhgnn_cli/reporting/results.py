@@ -1,8 +1,9 @@
 """What a report is made from: the sound records of a store, and the names of their graphs."""
 
+import copy
 import logging
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePath
@@ -48,6 +49,25 @@ class Results:
             self.paper_graphs = [name for name in self.paper_graphs if name in wanted]
         self._leave_out({record.id for record in self.superseded})
 
+    def about(self, versions: Collection[GraphVersion]) -> "Results":
+        """The part that is known to be about these versions of graphs."""
+        part, names = copy.copy(self), {data.dataset for data in versions}
+        part.records = [r for r in self.records if (r.dataset, r.data_hash) in versions]
+        part.paper_graphs = [name for name in self.paper_graphs if name in names]
+        part.analyses = []
+        for analysis in self.analyses:
+            with self.unless_damaged(analysis):
+                if analysis.result["dataset"] in names and self._versions(analysis) <= {*versions}:
+                    part.analyses.append(analysis)
+        vars(part).pop("statistics", None)
+        return part
+
+    def add(self, analysis: Analysis) -> None:
+        """In place of any of its kind and name."""
+        key = (analysis.kind, analysis.name)
+        self.analyses = [*(own for own in self.analyses if (own.kind, own.name) != key), analysis]
+        vars(self).pop("statistics", None)
+
     def read(self, kind: str | None, parse: Callable[[dict[str, Any]], T]) -> list[T]:
         """`parse` each analysis of a kind, leaving out those that turn out to be damaged."""
         parsed = []
@@ -73,6 +93,13 @@ class Results:
         found.update({GraphVersion(r.dataset, r.data_hash): r.statistics for r in self.records})
         return dict(sorted(found.items(), key=lambda item: graph_order(*item[0])))
 
+    @property
+    def versions(self) -> list[GraphVersion]:
+        """Those of `statistics`, and a version without a hash for a graph that only has studies."""
+        named = {data.dataset for data in self.statistics}
+        others = {str(analysis.result["dataset"]) for analysis in self.analyses} - named
+        return [*self.statistics, *map(GraphVersion, sorted(others))]
+
     def title(self, data: GraphVersion) -> str:
         """Tells apart the versions of a graph that share a name."""
         title = graph_title(data.dataset)
@@ -84,6 +111,12 @@ class Results:
             title += ", undirected"
         return f"{title} #{data.hash[:6]}" if versions.count(directed) > 1 else title
 
+    def is_outdated(self, data: GraphVersion) -> bool:
+        """Whether the newest run on this graph had other data, beyond their direction."""
+        kind = (data.dataset, self.statistics[data]["directed"])
+        alike = [r for r in self.records if (r.dataset, r.statistics["directed"]) == kind]
+        return bool(alike) and alike[-1].data_hash != data.hash
+
     def quotes(self, data: GraphVersion) -> bool:
         """Whether published figures are wanted, and are about this version of the graph."""
         return self.with_published and (not data.hash or self.statistics[data]["directed"])
@@ -94,6 +127,15 @@ class Results:
         """The paper's graphs that have published `figures` and no column to show them in."""
         missing = set(figures) - {data.dataset for data in shown if self.quotes(data)}
         return [GraphVersion(name) for name in self.paper_graphs if name in missing]
+
+    def _versions(self, analysis: Analysis) -> set[GraphVersion]:
+        """Those that it may be about. A search does not say."""
+        result = analysis.result
+        if "data_hash" in result:
+            return {GraphVersion(result["dataset"], result["data_hash"])}
+        ids = run_ids(result) if analysis.kind in ("ablate", "sweep") else {result.get("run")}
+        own = {GraphVersion(r.dataset, r.data_hash) for r in self.records if r.id in ids}
+        return own or {data for data in self.versions if data.dataset == result["dataset"]}
 
     def _leave_out(self, wrong: set[str]) -> None:
         """These runs, and the studies that were made of them."""

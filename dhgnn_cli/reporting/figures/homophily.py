@@ -8,11 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dhgnn_cli.analysis.terms import MEASURE_TITLES, has_ratios, label_kind
-from dhgnn_cli.reporting.figures.style import BACKWARD, FORWARD, new_figure
+from dhgnn_cli.reporting.figures.style import BACKWARD, FORWARD, name_classes, new_figure
 
 MOST_CLASSES_NUMBERED = 7
-MOST_CLASSES_NAMED = 24
-LONGEST_NAME = 14
 
 
 def figure(result: dict[str, Any]) -> Figure:
@@ -82,7 +80,7 @@ def _draw_matrices(part: Any, result: dict[str, Any]) -> None:
         image = axes.imshow(matrix, cmap="Blues", vmin=0, vmax=percents.max(), interpolation="none")
         axes.set(title=kind.capitalize(), xlabel="Class of target", ylabel="Class of source")
         axes.spines[:].set_visible(False)
-        _name_classes(axes, result["classes"])
+        name_classes(axes, result["classes"])
         if len(matrix) <= MOST_CLASSES_NUMBERED:
             for (row, column), value in np.ndenumerate(matrix):
                 colour = "white" if value > 0.6 * percents.max() else "black"
@@ -90,19 +88,3 @@ def _draw_matrices(part: Any, result: dict[str, Any]) -> None:
                 axes.text(column, row, f"{value:.1f}", color=colour, **look)
     label = "% of the source class's edges" if by_row else "% of all edges"
     part.colorbar(image, cax=panels[-1].inset_axes((1.06, 0, 0.05, 1)), label=label)
-
-
-def _name_classes(axes: Axes, classes: list[str]) -> None:
-    places = range(0, len(classes), -(-len(classes) // MOST_CLASSES_NAMED))
-    names = [_shortened(classes[place]) for place in places]
-    size = 8 if len(names) <= 12 else 6
-    crowded = max(map(len, names)) * len(names) > 24
-    axes.set_xticks(places, names, size=size, rotation=90 if crowded else 0)
-    axes.set_yticks(places, names, size=size)
-    axes.tick_params(length=0)
-
-
-def _shortened(name: str) -> str:
-    """Cut in the middle, since long names tend to share their start or their end."""
-    half = LONGEST_NAME // 2
-    return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
