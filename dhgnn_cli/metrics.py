@@ -16,7 +16,7 @@ class Metric:
         return value if self.higher_is_better else -value
 
     def text(self, value: float) -> str:
-        return f"{value:.2f}" if self.percent or abs(value) >= 10 else f"{value:.4g}"
+        return f"{value:z.2f}" if self.percent or abs(value) >= 10 else f"{value:.4g}"
 
 
 METRICS = {

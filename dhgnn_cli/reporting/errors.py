@@ -1,11 +1,12 @@
 """The tables of a run's errors on its test nodes, from what `tasks.errors` stored."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from dhgnn_cli.metrics import METRICS, counted, graph_adds_sentence
 from dhgnn_cli.reporting.findings import Finding, run_title
-from dhgnn_cli.reporting.names import metric_label, metric_named, model_title
+from dhgnn_cli.reporting.names import metric_in_sentence, metric_label, metric_named, model_title
 from dhgnn_cli.reporting.notes import SPREAD
 from dhgnn_cli.reporting.selection import by_split, common_metric
 from dhgnn_cli.reporting.statistics import summary
@@ -23,8 +24,9 @@ DEFINITIONS = (
 
 
 def error_tables(finding: Finding) -> list[ReportTable]:
-    compared = [comparison_table(finding.runs, finding.result)]
-    return compared * ("features_only" in finding.result) + detail_tables(finding.result)
+    result, compared = finding.result, comparison_table(finding.runs, finding.result)
+    compared = replace(compared, notes=compared.notes + gain_sentences(result))
+    return [compared] * ("features_only" in result) + detail_tables(result)
 
 
 def detail_tables(result: dict[str, Any]) -> list[ReportTable]:
@@ -45,7 +47,6 @@ def comparison_table(runs: list[RunRecord], result: dict[str, Any]) -> ReportTab
     first = common_metric(runs)
     metrics = [m for m in dict.fromkeys([first, *METRICS]) if any(m in run.test for run in runs)]
     rows = [[Cell(run_title(runs[-1])), *mean_cells([(r, r.test) for r in runs], metrics)]]
-    notes = [SPREAD]
     if alone := result.get("features_only"):
         splits = len(result["splits"])
         cells = [score(alone[m], m, splits) if m in alone else Cell() for m in metrics]
@@ -53,11 +54,9 @@ def comparison_table(runs: list[RunRecord], result: dict[str, Any]) -> ReportTab
     for name in dict.fromkeys(name for run in runs for name in run.references):
         scored = [(run, run.references.get(name, {})) for run in runs]
         rows.append([Cell(f"Untrained: {name}"), *mean_cells(scored, metrics)])
-    if result.get("graph_adds"):
-        notes.append(gain_sentence(result))
     header = ["", *map(metric_label, metrics)]
     title = "Test scores beside their references"
-    return ReportTable("comparison", title, header, rows, notes, block_columns=8)
+    return ReportTable("comparison", title, header, rows, [SPREAD], block_columns=8)
 
 
 def mean_cells(scored: list[tuple[RunRecord, Scores]], metrics: list[str]) -> list[Cell]:
@@ -65,13 +64,14 @@ def mean_cells(scored: list[tuple[RunRecord, Scores]], metrics: list[str]) -> li
     return [score(summary(own), m, len(own)) if own else Cell() for m, own in values.items()]
 
 
-def gain_sentence(result: dict[str, Any]) -> str:
-    gain = result["graph_adds"]
+def gain_sentences(result: dict[str, Any]) -> list[str]:
+    if not (gain := result.get("graph_adds")):
+        return []
     named = gain | {"model": model_title(gain["model"], "")}
-    return graph_adds_sentence(named, metric_named(result["metric"]).title)
+    return [graph_adds_sentence(named, metric_in_sentence(result["metric"]))]
 
 
-def pooled_sentence(result: dict[str, Any]) -> str:
+def _pooled(result: dict[str, Any]) -> str:
     predictions, splits = result["errors"]["predictions"], len(result["splits"])
     return (
         f"These figures count {counted(predictions, 'prediction')} for test nodes, from"
@@ -97,7 +97,7 @@ def _classes(result: dict[str, Any]) -> ReportTable:
         [Cell(own["name"]), *_percents(own["precision"], own["recall"]), _count(own["support"])]
         for own in by_support(errors)
     ]
-    notes = [pooled_sentence(result), DEFINITIONS.format(noun)]
+    notes = [_pooled(result), DEFINITIONS.format(noun)]
     if any(own["precision"] is None for own in errors["classes"]):
         notes.append(f"A {noun} without a precision was never predicted.")
     header = [noun.capitalize(), "Precision (%)", "Recall (%)", "Support"]

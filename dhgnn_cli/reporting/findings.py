@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from dhgnn_cli.reporting.leaderboard import Variant
+from dhgnn_cli.reporting.leaderboard import CUSTOM, Variant
 from dhgnn_cli.reporting.results import GraphVersion, Results
 from dhgnn_cli.reporting.selection import best_by_validation, pool
 from dhgnn_cli.reporting.table import ReportTable
@@ -33,7 +33,7 @@ class Finding:
 
 
 def run_title(run: RunRecord) -> str:
-    recipe = run.recipe + ", changed" * bool(run.overrides)
+    recipe = CUSTOM if run.overrides else run.recipe
     return "{} ({})".format(*Variant.of(run, recipe).labels(""))
 
 

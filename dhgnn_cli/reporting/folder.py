@@ -119,7 +119,7 @@ def _gather_figures(results: Results, folder: Path) -> dict[str, str]:
     for analysis, caption in captioned(results):
         with results.unless_damaged(analysis):
             stored = figure_paths(results.store, analysis)
-            # `train` and `explain` replace their analyses without drawing, so a figure may be stale.
+            # `train` and `explain` draw nothing, so a stored figure of theirs may be stale.
             if analysis.kind not in OF_RUNS and all(path.exists() for path in stored):
                 for source, copy in zip(stored, figure_paths(target, analysis), strict=True):
                     _copy(source, copy)

@@ -41,6 +41,11 @@ def unit(*metrics: str) -> str:
     return " (%)" if all(metric_named(name).percent for name in metrics) else ""
 
 
+def metric_in_sentence(name: str) -> str:
+    title = metric_named(name).title
+    return title[0].lower() + title[1:] if title[1:2].islower() else title
+
+
 def metric_label(name: str) -> str:
     metric = metric_named(name)
     return metric.title + unit(name) + ("" if metric.higher_is_better else ", lower is better")

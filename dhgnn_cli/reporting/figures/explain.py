@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from dhgnn_cli.reporting.figures.style import PALETTE, new_figure, shortened
-from dhgnn_cli.reporting.names import metric_named
+from dhgnn_cli.reporting.names import metric_in_sentence
 
 MOST_INPUTS = 20
 COLOURS = dict(zip(("column", "edge column", "direction", "labels"), PALETTE, strict=False))
@@ -24,13 +24,13 @@ def figure(result: dict[str, Any]) -> Figure:
     axes.bar_label(bars, fmt="{:z.1f}" if scored else "{:z.3f}", padding=3, size=8)
     axes.set_yticks(range(len(inputs)), [shortened(own["name"], 28) for own in inputs])
     axes.invert_yaxis()
-    axes.use_sticky_edges = False
+    axes.use_sticky_edges = min(values, default=0) >= 0
     axes.margins(x=0.1, y=0.02)
     axes.axvline(0, color="0.4", linewidth=0.8)
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
-    lost = f"Points of {metric_named(result['metric']).title} lost" if scored else "Loss gained"
+    lost = f"Points of {metric_in_sentence(result['metric'])} lost" if scored else "Loss gained"
     axes.set_xlabel(f"{lost} when the input is shuffled")
     count = len(result["inputs"])
     which = f"the first {len(inputs)} of {count:,} inputs" if count > len(inputs) else "the inputs"

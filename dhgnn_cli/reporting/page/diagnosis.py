@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dhgnn_cli.metrics import counted
-from dhgnn_cli.models.user_source import is_users
-from dhgnn_cli.reporting.errors import Errors, class_noun, detail_tables, pooled_sentence
+from dhgnn_cli.reporting.errors import Errors, class_noun, detail_tables, error_tables
 from dhgnn_cli.reporting.figures import errors as error_figures
 from dhgnn_cli.reporting.figures import figure_of, inline
 from dhgnn_cli.reporting.findings import Finding, findings
@@ -35,6 +34,8 @@ def leading_finding(subject: Subject, results: Results, kind: str, task: str) ->
     ids, graph = {run.id for run in subject.present(task)}, subject.graph
     for finding in findings(results, kind):
         with results.unless_damaged(finding.analysis):
+            # Whatever is damaged shows here, and not halfway through a topic.
+            (error_tables if kind == "errors" else worth_tables)(finding)
             # Renaming classes leaves the data's hash as it was.
             names = tuple(
                 own["name"] for own in finding.result.get("errors", {}).get("classes", ())
@@ -49,7 +50,7 @@ def errors_topic(subject: Subject, results: Results, finding: Finding | None) ->
     if finding:
         with results.unless_damaged(finding.analysis):
             result, errors = finding.result, finding.result["errors"]
-            sentences = [pooled_sentence(result), " ".join(_remarks(errors))]
+            sentences = [" ".join(_remarks(errors))]
             pictures = [
                 Picture(inline(error_figures.panel, errors, key), CAPTIONS[key], small=True)
                 for key in error_figures.panels(errors)
@@ -75,7 +76,7 @@ def explanation_topic(subject: Subject, results: Results, task: str) -> Topic:
     if task != next(iter(subject.leaders), None):
         return Topic(title)
     run = subject.leaders[task][-1]
-    flags = ["--task", task] * (task != "node") + ["--model", run.model] * is_users(run.model)
+    flags = ["--task", task] * (task != "node") + ["--model", run.model] * bool(run.source)
     text, command = "The model has not been explained.", subject.command("explain", *flags)
     if not subject.present(task):
         text, command = (

@@ -1,12 +1,13 @@
 """The topic of scores: the run that predicts, its members and references, and its rivals."""
 
+from dataclasses import replace
 from math import fsum
 
 from dhgnn_cli.metrics import counted
-from dhgnn_cli.reporting.errors import comparison_table, mean_cells
+from dhgnn_cli.reporting.errors import comparison_table, gain_sentences, mean_cells
 from dhgnn_cli.reporting.findings import Finding, run_title
 from dhgnn_cli.reporting.leaderboard import Variant, select
-from dhgnn_cli.reporting.names import metric_label, metric_named, model_title
+from dhgnn_cli.reporting.names import metric_in_sentence, metric_label, metric_named, model_title
 from dhgnn_cli.reporting.page.content import Notice, Subject, Topic
 from dhgnn_cli.reporting.results import GraphVersion, Results
 from dhgnn_cli.reporting.scores import link_tables, node_tables
@@ -17,10 +18,16 @@ from dhgnn_cli.store import RunRecord
 
 TITLES = {"node": "Scores", "link": "Link scores"}
 GOALS = {"node": "a node's label", "link": "whether two nodes are linked"}
+KINDS = {
+    "stack": "a weighted blend of several models",
+    "trees": "boosted decision trees",
+    "votes": "a count of the labels around a node",
+    "dhgnn": "a graph neural network that keeps the two directions of the edges apart",
+}
 MEANINGS = {
     "accuracy": "Accuracy is the share of predictions that are right.",
     "auc": "AUC is how often a positive case is ranked above a negative one. Guessing gives 50.",
-    "r2": "R² is the share of the label's variance that is explained. Always giving the mean has 0.",
+    "r2": "R² is the share of the label's variance that is explained. The mean would score 0.",
     "log_r2": "R² of the log is the share of variance explained, on the label's logarithm.",
     "micro_f1": "Micro F1 balances how many of the given labels are right with how many are found.",
 }
@@ -45,15 +52,23 @@ def scores_topic(subject: Subject, results: Results, task: str, errors: Finding 
         topic.title, hashes = f"{topic.title}, on an earlier version of the data", [run.data_hash]
         counts = " and ".join(counted(run.statistics[f"{n}s"], n) for n in ("node", "edge"))
         text = (
-            f"The data have changed since these runs. Their scores are from a version with {counts},"
-            " and may not hold for the present one."
+            f"The data have changed since these runs. Their scores are from a version with"
+            f" {counts}, and may not hold for the present one."
         )
         topic.notices.append(Notice(text, train_command(subject, run)))
-    topic.sentences += [_leader(runs, task in subject.predicting), _method(runs)]
-    topic.tables.append(comparison_table(runs, errors.result if errors else {}))
+    assessed = errors.result if errors else {}
+    topic.sentences += [_leader(runs, task in subject.predicting), *gain_sentences(assessed)]
+    if errors and "features_only" not in assessed and subject.graph and subject.graph.columns:
+        topic.sentences.append(
+            "What the graph adds to the columns alone was not measured for this model."
+            f" The default training measures it: {subject.command('train')}"
+        )
+    topic.sentences.append(_method(runs))
+    topic.tables.append(comparison_table(runs, assessed))
     topic.tables += [_members(runs)] * bool(run.members)
     own = results.about([GraphVersion(subject.dataset, hash) for hash in hashes])
-    topic.folded += (node_tables if task == "node" else link_tables)(own, select(own))
+    rivals = (node_tables if task == "node" else link_tables)(own, select(own))
+    topic.folded += (replace(table, title=f"Every model. {table.title}") for table in rivals)
     return topic
 
 
@@ -75,10 +90,11 @@ def train_command(subject: Subject, run: RunRecord) -> str:
 
 def _leader(runs: list[RunRecord], predicts: bool) -> str:
     run, metric = runs[-1], common_metric(runs)
-    role = f"The model that predicts {GOALS[run.task]}"
-    role = role if predicts else f"The best model by validation of {GOALS[run.task]}"
-    scored = f"{metric_named(metric).title} on the test set is {headline(runs) or 'undefined'}."
-    return f"{role} is {run_title(run)}. {scored} {MEANINGS.get(metric, '')}"
+    role = "The model that predicts {}" if predicts else "The best model for {}, by validation,"
+    kind = f": {KINDS[run.model]}" if run.model in KINDS else ""
+    figure, meaning = headline(runs) or "undefined", MEANINGS.get(metric, "")
+    scored = f"Its {metric_in_sentence(metric)} on the test set is {figure}. {meaning}"
+    return f"{role.format(GOALS[run.task])} is {run_title(run)}{kind}. {scored}"
 
 
 def _method(runs: list[RunRecord]) -> str:
@@ -90,7 +106,7 @@ def _method(runs: list[RunRecord]) -> str:
         f"The {things} were split into three sets, {how}. A model learns from the training set."
         " The validation set stops its training and chooses among models, and the test set only"
         " scores it."
-        + f" This was done {splits} times, and the scores are means." * (splits > 1)
+        + f" The scores are means over {splits} such splits." * (splits > 1)
         + " This model takes its neighbours' known labels as inputs, but never a test label."
         * reads
     )
@@ -104,7 +120,8 @@ def _members(runs: list[RunRecord]) -> ReportTable:
         rows.append([Cell(model_title(name, "")), number(weight, ".2f")])
         for part in ("val", "test"):
             rows[-1] += mean_cells([(run, member[part]) for run, member in own], [metric])
-    notes = ["A stack blends several models. Their weights were fitted on the validation set."]
+    kinds = (f"{model_title(n, '')}: {KINDS[n]}." for n in runs[-1].members if n in KINDS)
+    notes = ["The weights were fitted on the validation set.", " ".join(kinds)]
     notes += [f"Left out: {name}. {why}" for run in runs for name, why in run.left_out.items()]
     header = ["Member", "Weight", "Validation", "Test"]
     return ReportTable(
