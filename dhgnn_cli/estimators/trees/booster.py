@@ -1,5 +1,6 @@
 """LightGBM as the project uses it: stopped on validation, repeatable, and stored as text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -52,9 +53,18 @@ class Booster:
 
     @classmethod
     def fit(
-        cls, train: Rows, val: Rows, settings: Boosting, context: Context, **parameters: Any
+        cls,
+        train: Rows,
+        val: Rows,
+        settings: Boosting,
+        context: Context,
+        starts: Sequence[np.ndarray | None] = (None, None),
+        **parameters: Any,
     ) -> Self:
-        """`parameters` are LightGBM's own, such as `objective`, and override the settings."""
+        """`parameters` are LightGBM's own, such as `objective`, and override the settings.
+
+        With `starts`, the trees correct these outputs of the training and the validation rows.
+        """
         lightgbm, (rows, columns) = _lightgbm(), train[0].shape
         chosen = {
             "learning_rate": settings.shrinkage,
@@ -85,9 +95,9 @@ class Booster:
 
         model = lightgbm.train(
             chosen,
-            lightgbm.Dataset(*train),
+            lightgbm.Dataset(*train, init_score=starts[0]),
             settings.rounds,
-            valid_sets=[lightgbm.Dataset(*val)],
+            valid_sets=[lightgbm.Dataset(*val, init_score=starts[1])],
             callbacks=[report, lightgbm.early_stopping(settings.stop_after, verbose=False)],
         )
         return cls(model, context.threads, tried[0])

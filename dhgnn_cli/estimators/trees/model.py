@@ -18,8 +18,8 @@ ABOUT = About(
 class TreesSettings(Boosting):
     graph: bool = True
     """If false, a node's own columns alone: no edges, and no neighbours' labels."""
-    candidates: Count = 16
-    """Of more classes or labels than this, a node's votes choose so many to be scored."""
+    candidates: Count = 8
+    """Of more classes than this, so many get a node's votes weighed. Of labels, thrice as many."""
 
 
 class Trees(Method):

@@ -1,6 +1,12 @@
-"""Trees for the node task."""
+"""Trees for the node task.
+
+A tree per class and round is slow with many classes, and learns little from a class of few nodes.
+So there, trees that all classes share come first: a row is a node and one of its candidates. Each
+class's own trees then add what is particular to it.
+"""
 
 import time
+from typing import Any
 
 import numpy as np
 from scipy.special import log_expit
@@ -10,60 +16,92 @@ from dhgnn_cli.estimators.votes.voter import Cases, Voter
 from dhgnn_cli.models.estimator import FitSummary
 from dhgnn_cli.weights import Weights
 
-FEW_CLASSES = 4
-DROP = ()
-SHARED_GROUPS = ("own", "structure")
+# Up to the first number, classes need no shared trees. Past the second, they get none of their own.
+FEW_CLASSES, MANY_CLASSES = 8, 100
+# Where own trees follow, each of the two kinds learns this much faster, and gives up sooner.
+HASTE = 2
+# Shared trees that go on past this share of `rounds` are learning what own trees learn faster.
+SHARED_ROUNDS = 0.12
 
 
 class NodeTrees(Voter):
-    booster: Booster
-    groups: list[str]
-    shared: bool
+    boosters: dict[str, Booster]
+    """`shared`, `own`, or both."""
 
     def learn(self, train: Cases, val: Cases) -> FitSummary:
-        start, places = time.perf_counter(), train.wanted.shape[1]
-        self.shared = places > 1 and (
-            self.target.kind == "multi" or places > FEW_CLASSES or places < self.target.width
-        )
-        self.groups = [
-            n for n in train.columns if n not in DROP and (n in SHARED_GROUPS or not self.shared)
-        ]
-        goal = {"objective": "l2" if self.target.kind == "number" else "binary"}
-        wanted = [cases.wanted.ravel() for cases in (train, val)]
-        if places > 1 and not self.shared:
-            goal = {"objective": "multiclass", "num_class": places}
-            wanted = [cases.wanted.argmax(axis=1) for cases in (train, val)]
-        rows = zip(map(self._table, (train, val)), wanted, strict=True)
-        self.booster = found = Booster.fit(*rows, self.settings, self.context, **goal)
-        each = 1000 * (time.perf_counter() - start) / max(found.rounds, 1)
-        return FitSummary(None, 0, found.best_round, found.rounds, each, environment=environment())
+        start, both, target = time.perf_counter(), (train, val), self.target
+        shares, owns = self._kinds()
+        self.boosters, settings = {}, self.settings
+        if shares and owns:
+            shrinkage, wait = HASTE * settings.shrinkage, 1 + settings.stop_after // HASTE**2
+            settings = settings.model_copy(update={"shrinkage": shrinkage, "stop_after": wait})
+        if shares:
+            rounds = 1 + int(SHARED_ROUNDS * settings.rounds) if owns else settings.rounds
+            rows = [(self._pairs(cases), self._of_candidates(cases).ravel()) for cases in both]
+            first = settings.model_copy(update={"rounds": rounds})
+            self.boosters["shared"] = Booster.fit(*rows, first, self.context, objective="binary")
+        if owns:
+            goal: dict[str, Any] = {"objective": "l2" if target.kind == "number" else "binary"}
+            wanted = [target.encode(cases.truth)[:, -1].copy() for cases in both]
+            if target.width > 2:
+                goal = {"objective": "multiclass", "num_class": target.width}
+                wanted = [cases.truth for cases in both]
+            if shares:
+                goal["starts"] = [self._shared_outputs(cases) for cases in both]
+            rows = list(zip(map(self._nodes, both), wanted, strict=True))
+            self.boosters["own"] = Booster.fit(*rows, settings, self.context, **goal)
+        best = sum(booster.best_round for booster in self.boosters.values())
+        rounds = sum(booster.rounds for booster in self.boosters.values())
+        each = 1000 * (time.perf_counter() - start) / max(rounds, 1)
+        return FitSummary(None, 0, best, rounds, each, environment=environment())
 
-    def rate(self, cases: Cases) -> np.ndarray:
-        scores = self.booster.outputs(self._table(cases)).reshape(len(cases), -1)
-        return log_expit(scores) if self.shared and self.target.kind == "class" else scores
+    def outputs(self, cases: Cases) -> np.ndarray:
+        outputs = np.zeros((len(cases), self.target.width), np.float32)
+        if "shared" in self.boosters:
+            outputs += self._shared_outputs(cases)
+        if "own" in self.boosters:
+            own = self.boosters["own"].outputs(self._nodes(cases))
+            # Of two classes, the trees score the second.
+            outputs[:, -own.shape[1] :] += own
+        return outputs
 
     def learnt(self) -> Weights:
-        return Weights(
-            {"trees": self.booster.array()}, {"groups": self.groups, "shared": self.shared}
-        )
+        return Weights({name: booster.array() for name, booster in self.boosters.items()})
 
     def recall(self, learnt: Weights) -> None:
-        self.booster = Booster.load(learnt.arrays["trees"], self.context)
-        self.groups, self.shared = learnt.notes["groups"], learnt.notes["shared"]
+        self.boosters = {n: Booster.load(array, self.context) for n, array in learnt.arrays.items()}
 
-    def _table(self, cases: Cases) -> np.ndarray:
+    def _kinds(self) -> tuple[bool, bool]:
+        """Whether there are shared trees, and whether there are own ones."""
+        if self.target.kind == "multi":
+            return True, False
+        width = self.target.width
+        return width > max(2, min(FEW_CLASSES, self.settings.candidates)), width <= MANY_CLASSES
+
+    def _of_candidates(self, cases: Cases) -> np.ndarray:
+        return np.take_along_axis(self.target.encode(cases.truth), cases.evidence.candidates, 1)
+
+    def _shared_outputs(self, cases: Cases) -> np.ndarray:
+        scores = self.boosters["shared"].outputs(self._pairs(cases)).reshape(len(cases), -1)
+        scores = log_expit(scores) if self.target.kind == "class" else scores
+        outputs = np.tile(self.floor, (len(cases), 1))
+        np.put_along_axis(outputs, cases.evidence.candidates, scores, 1)
+        return outputs
+
+    def _nodes(self, cases: Cases) -> np.ndarray:
+        """A row per node. The constant column serves a graph that has no other."""
+        found, blocks = cases.evidence, [np.zeros((len(cases), 1)), *cases.columns.values()]
+        if "shared" in self.boosters:
+            return np.hstack([*blocks, found.mix], dtype=np.float32)
+        return np.hstack([*blocks, found.trust, *found.shares, *found.guesses], dtype=np.float32)
+
+    def _pairs(self, cases: Cases) -> np.ndarray:
+        """A row per node and candidate: its votes, their lead, and what is known of the node."""
         found = cases.evidence
         votes = np.concatenate([found.shares, found.guesses])
-        of_node = np.hstack([cases.table(self.groups), np.log(found.weights.T + 1e-30)])
-        if not self.shared:
-            return np.hstack(
-                [
-                    votes.transpose(1, 0, 2).reshape(len(cases), -1),
-                    of_node,
-                    np.zeros((len(cases), 1), np.float32),
-                ]
-            )
         leads = votes - votes.max(axis=2, keepdims=True)
         each = np.concatenate([votes, leads, self.prior[found.candidates][None]])
-        places = found.candidates.shape[1]
-        return np.hstack([each.reshape(len(each), -1).T, of_node.repeat(places, axis=0)])
+        groups = ("structure",) if self._kinds()[1] else ("structure", "own")
+        blocks = [cases.columns[name] for name in groups if name in cases.columns]
+        of_node = np.hstack([found.trust, *blocks]).repeat(found.candidates.shape[1], axis=0)
+        return np.hstack([each.reshape(len(each), -1).T, of_node], dtype=np.float32)

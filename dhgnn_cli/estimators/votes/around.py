@@ -8,7 +8,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.compiling import compiling
+from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.estimators.votes.tally import CSR, csr_arrays
+from dhgnn_cli.inputs.edges import LARGEST, arcs, edge_column, edge_rows, row_summaries
 
 
 def summaries(matrix: sp.csr_array, values: np.ndarray) -> np.ndarray:
@@ -17,6 +19,29 @@ def summaries(matrix: sp.csr_array, values: np.ndarray) -> np.ndarray:
     arrays = csr_arrays(matrix.indptr, matrix.indices, matrix.data)
     _kernels()[0](arrays, np.ascontiguousarray(values, np.float32), out)
     return out
+
+
+def unusual_edges(graph: Graph, names: list[str]) -> list[np.ndarray]:
+    """Per edge column and direction, how a node's values differ from their other ends' means.
+
+    A rating says more if its giver seldom gives it, and a payment if its payer seldom pays so much.
+    """
+    table, found = edge_rows(graph), []
+    ends, rows = arcs(graph, table)
+    values = [edge_column(table, name, "number").values[rows] for name in names]
+    for own, other in (ends, ends[::-1])[: 1 + graph.directed]:
+        order = np.argsort(own, kind="stable")
+        starts = np.append(0, np.bincount(own, minlength=graph.nodes).cumsum())
+        for column in values:
+            column, known = column.clip(-LARGEST, LARGEST), ~np.isnan(column)
+            sums, counts = (
+                np.bincount(other[known], w, graph.nodes) for w in (column[known], None)
+            )
+            gaps = column - (sums / counts.clip(1))[other]
+            # What is left of equal values after rounding is no difference.
+            gaps[np.abs(gaps) < 1e-12 * np.abs(column)] = 0
+            found.append(np.column_stack(row_summaries(starts, gaps[order])[:4]))
+    return found
 
 
 def clustering(either: sp.csr_array) -> np.ndarray:

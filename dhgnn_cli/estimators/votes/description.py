@@ -10,8 +10,9 @@ import scipy.sparse as sp
 from dhgnn_cli.analysis.heuristics import column_rarity, unit_features
 from dhgnn_cli.data.features import joined
 from dhgnn_cli.data.graph import Graph
-from dhgnn_cli.estimators.votes.around import clustering, summaries
-from dhgnn_cli.estimators.votes.operators import averaging, directions
+from dhgnn_cli.estimators.votes.around import clustering, summaries, unusual_edges
+from dhgnn_cli.estimators.votes.operators import averaging, directions, operators
+from dhgnn_cli.estimators.votes.tally import Operator
 from dhgnn_cli.inputs.groups import GROUPS, OWN, Group, fit_groups, groups_weights, load_groups
 from dhgnn_cli.inputs.relations import Relations
 from dhgnn_cli.inputs.spectral import leading_vectors
@@ -33,6 +34,8 @@ class Description:
     """The directions that are followed. None, for a model that must not see the graph."""
     wide_weights: dict[str, np.ndarray]
     """For the wide groups, each column's rarity, and `topics`."""
+    sparse: list[str]
+    """The wide groups in which nearest rows are sought. Dense rows would all meet in every column."""
 
     @classmethod
     def fit(cls, graph: Graph, with_edges: bool = True) -> Self:
@@ -46,9 +49,10 @@ class Description:
                         wide[name] = np.ones(block.shape[1], np.float32)
                     elif block.shape[1] > NARROW:
                         wide[name] = column_rarity(block)
+            sparse = [name for name in wide if sp.issparse(groups[name].block(graph))]
             if wide:
                 wide["topics"] = leading_vectors(_wide(groups, wide, graph), TOPICS, 4)
-            return cls(groups, Relations.fit(graph), ways, wide)
+            return cls(groups, Relations.fit(graph), ways, wide, sparse)
 
         return graph.memo(("description", with_edges), fit)
 
@@ -58,6 +62,17 @@ class Description:
             return None
         key = ("wide", self._checksum)
         return graph.memo(key, lambda: _wide(self.groups, self.wide_weights, graph))
+
+    def operators(self, graph: Graph) -> list[Operator]:
+        def build() -> list[Operator]:
+            blocks = [
+                sp.csr_array(_wide(self.groups, {n: self.wide_weights[n]}, graph))
+                for n in self.sparse
+            ]
+            words = sp.hstack(blocks, format="csr") if blocks else None
+            return operators(graph, self.relations, self.ways, words)
+
+        return graph.memo(("operators", self._checksum), build)
 
     def columns(self, graph: Graph) -> dict[str, np.ndarray]:
         """By group, float32 (nodes, columns) with NaN for a gap. Do not change them."""
@@ -85,6 +100,10 @@ class Description:
                 near.append(summary.reshape(graph.nodes, -1))
                 far.append(summaries(matrix, summary[:, 0])[:, 0])
             found["neighbours"], found["two steps"] = np.hstack(near), np.hstack(far)
+            if "edges" in self.groups:
+                entries = self.groups["edges"].fitted.notes["columns"]
+                names = [entry["name"] for entry in entries if entry["kind"] in ("number", "time")]
+                found["unusual edges"] = _table(unusual_edges(graph, names), graph.nodes)
             if wide is not None:
                 means = [averaging(matrix) @ found["topics"] for matrix in ways.values()]
                 found["neighbours' topics"] = np.hstack(means)
@@ -97,13 +116,13 @@ class Description:
     def weights(self) -> Weights:
         parts = {"groups": groups_weights(self.groups), "relations": self.relations.weights()}
         parts["wide"] = Weights(self.wide_weights)
-        return Weights(notes={"ways": self.ways}).with_parts(parts)
+        return Weights(notes={"ways": self.ways, "sparse": self.sparse}).with_parts(parts)
 
     @classmethod
     def load(cls, weights: Weights) -> Self:
         groups, relations = load_groups(weights.part("groups")), weights.part("relations")
-        wide = weights.part("wide").arrays
-        return cls(groups, Relations.load(relations), weights.notes["ways"], wide)
+        wide, notes = weights.part("wide").arrays, weights.notes
+        return cls(groups, Relations.load(relations), notes["ways"], wide, notes["sparse"])
 
 
 def _wide(groups: dict[str, Group], weights: dict[str, np.ndarray], graph: Graph) -> Any:

@@ -10,51 +10,73 @@ import scipy.sparse as sp
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.estimators.votes import linear
 from dhgnn_cli.estimators.votes.description import Description
-from dhgnn_cli.estimators.votes.operators import averaging, directions, operators
+from dhgnn_cli.estimators.votes.operators import averaging, directions
 from dhgnn_cli.estimators.votes.tally import Operator, Ranks
 from dhgnn_cli.tasks.target import Target
+
+MOST_MIXED = 64
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """No node's part of it depends on its own label, its group's, or a later node's."""
+
     candidates: np.ndarray
     """(nodes, places): the outputs that are in the running, as the target numbers them."""
+    mix: np.ndarray
+    """(nodes, columns): every class's share of the neighbours, in each direction, as under
+    heterophily it is the other classes that tell. It is empty past MOST_MIXED classes."""
     shares: np.ndarray
     """(operators, nodes, places): the mean of the labels heard, or NaN if none is."""
     weights: np.ndarray
     """(operators, nodes): how much was heard."""
     guesses: np.ndarray
-    """(guesses, nodes, places): the linear vote of the node itself, and of its neighbours."""
+    """(guesses, nodes, places): the linear vote for the node itself, and for its neighbours."""
+    regression: linear.Regression | None
 
     @classmethod
     def count(
-        cls, graph: Graph, target: Target, description: Description, prior: np.ndarray, places: int
+        cls,
+        graph: Graph,
+        target: Target,
+        description: Description,
+        places: int,
+        stored: linear.Regression | None = None,
     ) -> Self:
-        """`prior` settles which of many classes fill the `places` that the votes leave open."""
-        ballots = _ballots(graph, target)
-        heard = operators(graph, description.relations, description.ways)
-        guesses = _guesses(graph, description, ballots[:, :-1])
+        ballots, heard = _ballots(graph, target), description.operators(graph)
+        guesses, regression = np.empty((0, graph.nodes, target.width), np.float32), None
+        if (wide := description.wide(graph)) is not None:
+            steps = [averaging(directions(graph)[way]) for way in description.ways]
+            labels = ballots[:, :-1], graph.labelled, Ranks.of(graph)
+            guesses, regression = linear.guesses(wide, *labels, steps, stored)
         candidates = np.broadcast_to(np.arange(target.width), (graph.nodes, target.width))
         if target.kind == "class" and target.width == 2:
             candidates = candidates[:, 1:]
         elif target.width > places:
-            support = np.tile(prior, (graph.nodes, 1))
-            for guess in guesses:
-                support += 2 * guess
-            for share, weight in _tallies(heard, ballots):
-                support += share * (weight / (weight + 0.1))[:, None]
+            support = 2 * guesses.sum(axis=0)
+            for share, weight in _tallies([Operator.everyone(graph), *heard], ballots):
+                share *= (weight / (weight + 0.1))[:, None]
+                support += share
             candidates = np.argpartition(-support, places, axis=1)[:, :places].astype(np.int32)
         shares = np.empty((len(heard), *candidates.shape), np.float32)
-        weights = np.empty(shares.shape[:2], np.float32)
+        weights, mix = np.empty(shares.shape[:2], np.float32), [np.zeros((graph.nodes, 0))]
         for place, (share, weights[place]) in enumerate(_tallies(heard, ballots)):
             shares[place] = np.take_along_axis(share, candidates, 1)
+            if heard[place].name in description.ways and 2 < target.width <= MOST_MIXED:
+                mix.append(share)
         shares[weights == 0] = np.nan
-        kept = np.array([np.take_along_axis(guess, candidates, 1) for guess in guesses], np.float32)
-        return cls(candidates, shares, weights, kept.reshape(len(guesses), *candidates.shape))
+        guesses = np.take_along_axis(guesses, candidates[None], 2)
+        mixed = np.hstack(mix, dtype=np.float32)
+        return cls(candidates, mixed, shares, weights, guesses, regression)
 
-    def of(self, nodes: np.ndarray) -> "Evidence":
-        rest = (array[:, nodes] for array in (self.shares, self.weights, self.guesses))
-        return Evidence(self.candidates[nodes], *rest)
+    @property
+    def trust(self) -> np.ndarray:
+        """(nodes, operators): the log of `weights`."""
+        return np.log(self.weights.T + np.float32(1e-6))
+
+    def of(self, nodes: np.ndarray) -> Self:
+        each = [array[:, nodes] for array in (self.shares, self.weights, self.guesses)]
+        return type(self)(self.candidates[nodes], self.mix[nodes], each[0], each[1], each[2], None)
 
 
 def _ballots(graph: Graph, target: Target) -> sp.csr_array:
@@ -72,25 +94,9 @@ def _ballots(graph: Graph, target: Target) -> sp.csr_array:
 
 
 def _tallies(heard: list[Operator], ballots: sp.csr_array) -> Iterator[tuple[np.ndarray, ...]]:
+    """Per operator, the mean label that each node hears (or 0), and its weight."""
     for operator in heard:
         sums = operator.sums(ballots)
         weight = sums[:, -1].copy()
         sums /= np.where(weight > 0, weight, 1)[:, None]
         yield sums[:, :-1], weight
-
-
-def _guesses(graph: Graph, description: Description, labels: sp.csr_array) -> np.ndarray:
-    if (wide := description.wide(graph)) is None:
-        return np.empty((0, 0, 0), np.float32)
-    steps = [averaging(directions(graph)[way]) for way in description.ways]
-    found = np.empty((1 + len(steps), *labels.shape), np.float32)
-    for nodes, heard in linear.folds(Ranks.of(graph), graph.labelled):
-        known = labels[heard].toarray()
-        weights, mean = linear.ridge(wide[heard], known)
-        # The neighbours' guesses come from this fold's regression too: their own folds' have
-        # heard this fold's labels.
-        guess = wide @ weights
-        guess[heard] = known - mean
-        for place, near in enumerate([guess[nodes], *(step[nodes] @ guess for step in steps)]):
-            found[place, nodes] = near
-    return found

@@ -1,6 +1,7 @@
 """Whom a node listens to: by direction, by hop, by kind of edge, and by likeness."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import scipy.sparse as sp
@@ -13,6 +14,7 @@ from dhgnn_cli.inputs.relations import Relations
 
 # The powers of the cosine. The higher one hears little but the very nearest.
 SHARPNESS = (4, 32)
+WORD_SHARPNESS = 2
 MOST_NEAREST, FEWEST_NEAREST, NEAREST_IN_ALL = 48, 8, 4_000_000
 
 Paths = tuple[str, sp.csr_array, sp.csr_array]
@@ -28,16 +30,15 @@ def averaging(matrix: sp.csr_array) -> sp.csr_array:
     return sp.csr_array(sp.diags_array(1 / matrix.sum(axis=1).clip(1e-30)) @ matrix)
 
 
-def operators(graph: Graph, relations: Relations, ways: list[str]) -> list[Operator]:
-    def build() -> list[Operator]:
-        ranks = Ranks.of(graph)
-        return [
-            Operator(name, ranks.sorted(hearers), ranks.sorted(speakers), ranks)
-            for way in ways
-            for name, hearers, speakers in _paths(graph, relations, way)
-        ]
-
-    return graph.memo(("operators", repr(relations), *ways), build)
+def operators(
+    graph: Graph, relations: Relations, ways: list[str], words: sp.csr_array | None
+) -> list[Operator]:
+    ranks, paths = Ranks.of(graph), [_one_way(graph, relations, way) for way in ways]
+    if len(ways) == 2:
+        paths.append(_either_way(graph))
+    if ways and words is not None:
+        paths.append(_like_words(words))
+    return [Operator(n, ranks.sorted(h), ranks.sorted(s), ranks) for n, h, s in chain(*paths)]
 
 
 def _both_ways(matrix: sp.csr_array, directed: bool) -> dict[str, sp.csr_array]:
@@ -46,7 +47,7 @@ def _both_ways(matrix: sp.csr_array, directed: bool) -> dict[str, sp.csr_array]:
     return {"out": out, "in": out.T.tocsr() if directed else out}
 
 
-def _paths(graph: Graph, relations: Relations, way: str) -> Iterator[Paths]:
+def _one_way(graph: Graph, relations: Relations, way: str) -> Iterator[Paths]:
     ahead, back = (directions(graph)[w] for w in (way, "in" if way == "out" else "out"))
     itself = sp.eye_array(graph.nodes, dtype=np.float32, format="csr")
     yield way, itself, ahead
@@ -58,10 +59,23 @@ def _paths(graph: Graph, relations: Relations, way: str) -> Iterator[Paths]:
     unit = sp.csr_array(unit_features(sp.csr_array(ahead @ rarity)))
     holders = unit.T.tocsr()
     yield f"{way}, shared neighbours", holders, holders
-    yield from _like_rows(f"{way}, like neighbours", unit)
+    yield from _like_rows(f"{way}, like neighbours", unit, SHARPNESS)
 
 
-def _like_rows(name: str, unit: sp.csr_array) -> Iterator[Paths]:
+def _either_way(graph: Graph) -> Iterator[Paths]:
+    out, into = directions(graph).values()
+    itself, either = sp.eye_array(graph.nodes, dtype=np.float32, format="csr"), out.maximum(into)
+    yield "either way", itself, either
+    yield "both ways", itself, out.minimum(into)
+    yield "either way, two steps", either, averaging(either)
+
+
+def _like_words(words: sp.csr_array) -> Iterator[Paths]:
+    unit = sp.csr_array(unit_features(words, np.ones(words.shape[1], np.float32)))
+    yield from _like_rows("like words", unit, (WORD_SHARPNESS,))
+
+
+def _like_rows(name: str, unit: sp.csr_array, powers: tuple[int, ...]) -> Iterator[Paths]:
     """Twins are searched for once, and take one place among the nearest."""
     firsts, sets = twins(unit)
     nodes = np.flatnonzero(np.diff(unit.indptr))
@@ -71,7 +85,7 @@ def _like_rows(name: str, unit: sp.csr_array) -> Iterator[Paths]:
     count = int(np.clip(NEAREST_IN_ALL // unit.shape[0], FEWEST_NEAREST, MOST_NEAREST))
     cosines = sp.csr_array(nearest(unit[firsts], count).T.tocsr() @ members)
     cosines.sort_indices()
-    for power in SHARPNESS:
+    for power in powers:
         # Smaller weights would be denormal, and slow.
         sharpened = cosines.data.clip(1e-18 ** (1 / power)) ** power
         hearers = sp.csr_array((sharpened, cosines.indices, cosines.indptr), shape=cosines.shape)

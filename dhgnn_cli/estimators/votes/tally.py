@@ -52,6 +52,13 @@ class Operator:
     speakers: tuple[np.ndarray, ...]
     ranks: Ranks
 
+    @classmethod
+    def everyone(cls, graph: Graph) -> Self:
+        """All the other labels, with equal weight."""
+        ranks = Ranks.of(graph)
+        row = ranks.sorted(sp.csr_array(np.ones((1, graph.nodes), np.float32)))
+        return cls("everyone", row, row, ranks)
+
     def sums(self, ballots: sp.csr_array) -> np.ndarray:
         """float32 (nodes, the ballots' width). An unlabelled node's ballot is an empty row."""
         out = np.zeros(ballots.shape, np.float32)

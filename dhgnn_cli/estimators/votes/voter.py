@@ -1,20 +1,23 @@
-"""What `trees` and `votes` share: from a graph to evidence, and from scores to outputs."""
+"""What `trees` and `votes` share: from a graph and its known labels to the cases they learn from."""
 
+import logging
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.estimators.votes.description import Description
 from dhgnn_cli.estimators.votes.evidence import Evidence
+from dhgnn_cli.estimators.votes.linear import Regression
 from dhgnn_cli.models.estimator import Estimator, FitSummary
 from dhgnn_cli.tasks.base import Problem, Scorer
 from dhgnn_cli.weights import Weights
 
-# Nodes times candidates: the most that are trained on, stopped on, and scored at once.
-MOST_TRAINING, MOST_VALIDATION, AT_ONCE = 1_500_000, 400_000, 200_000
+# In nodes times candidates: the most that are trained on, stopped on, and scored at once.
+MOST_TRAINING, MOST_VALIDATION, AT_ONCE = 1_000_000, 250_000, 100_000
+# A node has one class, but may have many labels.
+CANDIDATES_PER_CLASS = 3
 
 
 @dataclass(frozen=True)
@@ -23,15 +26,11 @@ class Cases:
 
     evidence: Evidence
     columns: dict[str, np.ndarray]
-    wanted: np.ndarray
-    """(nodes, places): the encoded truth of each candidate. Empty when predicting."""
+    truth: np.ndarray
+    """Empty when predicting."""
 
     def __len__(self) -> int:
         return len(self.evidence.candidates)
-
-    def table(self, groups: list[str]) -> np.ndarray:
-        blocks = [self.columns[name] for name in groups]
-        return np.hstack([np.zeros((len(self), 0), np.float32), *blocks])
 
 
 class Voter(Estimator):
@@ -39,7 +38,8 @@ class Voter(Estimator):
     prior: np.ndarray
     """The mean of the encoded training labels."""
     floor: np.ndarray
-    """The output of a class where it is no candidate."""
+    """The output of a class where it is no candidate, before any correction."""
+    regression: Regression | None = None
     _counted: tuple[Graph, Evidence] | None = None
 
     @abstractmethod
@@ -47,8 +47,7 @@ class Voter(Estimator):
         """The summary's score and loss are filled in afterwards."""
 
     @abstractmethod
-    def rate(self, cases: Cases) -> np.ndarray:
-        """(nodes, places): each candidate's output."""
+    def outputs(self, cases: Cases) -> np.ndarray: ...
 
     @abstractmethod
     def learnt(self) -> Weights: ...
@@ -59,68 +58,76 @@ class Voter(Estimator):
     def fit(self, problem: Problem) -> FitSummary:
         graph, target, truth = problem.graph, self.target, problem.val_truth
         self.description = Description.fit(graph, getattr(self.settings, "graph", True))
-        labels = graph.labels[problem.train]
-        encoded = target.encode(labels)
+        evidence, labels = self.evidence(graph), graph.labels[problem.train]
+        encoded, self.regression = target.encode(labels), evidence.regression
         self.prior = encoded.mean(axis=0)
-        self.floor = self._floor(encoded, self._evidence(graph).candidates[problem.train])
+        self.floor = _floor(encoded, evidence.candidates[problem.train])
         train = self._sample(graph, problem.train, labels, MOST_TRAINING)
         val = self._sample(problem.val.graph, problem.val.items, truth, MOST_VALIDATION)
         summary = self.learn(train, val)
-        outputs = self.scorer(problem.val.graph)(problem.val.items)
-        return replace(
-            summary, score=target.score(outputs, truth), loss=target.loss(outputs, truth)
-        )
+        found = self.scorer(problem.val.graph)(problem.val.items)
+        return replace(summary, score=target.score(found, truth), loss=target.loss(found, truth))
+
+    def evidence(self, graph: Graph) -> Evidence:
+        # Fitting, validation and the test mostly ask about one graph.
+        if self._counted is None or self._counted[0] is not graph:
+            times = CANDIDATES_PER_CLASS if self.target.kind == "multi" else 1
+            how = self.description, times * self.settings.candidates, self.regression
+            self._counted = graph, Evidence.count(graph, self.target, *how)
+        return self._counted[1]
 
     def scorer(self, graph: Graph) -> Scorer:
-        evidence = self._evidence(graph)
+        evidence = self.evidence(graph)
+        if self.description.ways and not graph.labelled.any():
+            logging.getLogger(__name__).warning(
+                "%s has no known labels to vote with. Import it with those that you have.",
+                graph.name,
+            )
 
         def score(nodes: np.ndarray) -> np.ndarray:
-            outputs = np.tile(self.floor, (len(nodes), 1))
+            found = np.empty((len(nodes), self.target.width), np.float32)
             size = max(1, AT_ONCE // evidence.candidates.shape[1])
             for start in range(0, len(nodes), size):
-                cases = self._cases(graph, evidence, nodes[start : start + size])
-                rows = outputs[start : start + size]
-                np.put_along_axis(rows, cases.evidence.candidates, self.rate(cases), 1)
-            return outputs
+                cases = self._cases(graph, evidence, nodes[start : start + size], np.empty(0))
+                found[start : start + size] = self.outputs(cases)
+            return found
 
         return score
 
     def weights(self) -> Weights:
+        arrays, notes = {"prior": self.prior, "floor": self.floor}, {}
+        if self.regression:
+            arrays["regression"] = self.regression.weights.astype(np.float16)
+            notes["labels"] = self.regression.labels
         parts = {"description": self.description.weights(), "learnt": self.learnt()}
-        return Weights({"prior": self.prior, "floor": self.floor}).with_parts(parts)
+        return Weights(arrays, notes).with_parts(parts)
 
     def load(self, weights: Weights, graph: Graph) -> None:
         self.prior, self.floor = weights.arrays["prior"], weights.arrays["floor"]
+        if (stored := weights.arrays.get("regression")) is not None:
+            self.regression = Regression(stored.astype(np.float32), weights.notes["labels"])
         self.description = Description.load(weights.part("description"))
         self.recall(weights.part("learnt"))
 
-    def _evidence(self, graph: Graph) -> Evidence:
-        """Fitting, validation and the test mostly ask about one graph."""
-        if self._counted is None or self._counted[0] is not graph:
-            places = self.settings.candidates
-            counted = Evidence.count(graph, self.target, self.description, self.prior, places)
-            self._counted = graph, counted
-        return self._counted[1]
-
-    def _cases(self, graph: Graph, evidence: Evidence, nodes: np.ndarray) -> Cases:
+    def _cases(self, graph: Graph, votes: Evidence, nodes: np.ndarray, truth: np.ndarray) -> Cases:
         columns = {name: block[nodes] for name, block in self.description.columns(graph).items()}
-        return Cases(evidence.of(nodes), columns, np.empty(0))
+        return Cases(votes.of(nodes), columns, truth)
 
-    def _sample(self, graph: Graph, nodes: np.ndarray, truth: Any, most: int) -> Cases:
-        evidence = self._evidence(graph)
-        if len(nodes) > (room := most // evidence.candidates.shape[1]):
+    def _sample(self, graph: Graph, nodes: np.ndarray, truth: np.ndarray, most: int) -> Cases:
+        evidence = self.evidence(graph)
+        # A node's columns take about the room of four candidates.
+        if len(nodes) > (room := most // max(4, evidence.candidates.shape[1])):
             kept = np.random.default_rng(self.context.seeds).choice(len(nodes), room, replace=False)
             nodes, truth = nodes[kept], truth[kept]
-        cases = self._cases(graph, evidence, nodes)
-        wanted = np.take_along_axis(self.target.encode(truth), cases.evidence.candidates, 1)
-        return replace(cases, wanted=wanted)
+        return self._cases(graph, evidence, nodes, truth)
 
-    def _floor(self, encoded: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-        """The log of how often a class was true though no candidate, in training."""
-        if candidates.shape[1] in (1, self.target.width):
-            return np.zeros(self.target.width, np.float32)
-        passed = np.ones(encoded.shape, bool)
-        np.put_along_axis(passed, candidates, False, 1)
-        missed, chances = (encoded * passed).sum(axis=0), passed.sum(axis=0)
-        usual = (missed.sum() + 0.5) / chances.sum()
-        return np.log((missed + 1) / (chances + 1 / usual)).astype(np.float32)
+
+def _floor(encoded: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """Per class, the log of how often it was true where it was no candidate."""
+    if encoded.shape[1] <= 2 or candidates.shape[1] == encoded.shape[1]:
+        return np.zeros(encoded.shape[1], np.float32)
+    passed = np.ones(encoded.shape, bool)
+    np.put_along_axis(passed, candidates, False, 1)
+    missed, chances = (encoded * passed).sum(axis=0), passed.sum(axis=0)
+    usual = (missed.sum() + 0.5) / chances.sum()
+    return np.asarray(np.log((missed + 1) / (chances + 1 / usual)), np.float32)

@@ -1,10 +1,8 @@
 """Fitting the networks of `votes`."""
 
 import time
-from typing import Any
 
 import numpy as np
-from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from dhgnn_cli.estimators.votes import network
@@ -15,115 +13,102 @@ from dhgnn_cli.models.estimator import FitSummary
 from dhgnn_cli.weights import Weights
 
 BATCH = 256
-# Between two looks at validation lie at least this many steps, and this share of an epoch.
-LEAST_STEPS, EPOCH_SHARE = 10, 0.5
+# A round, after which validation is looked at, is half an epoch within these numbers of steps.
+FEWEST_STEPS, MOST_STEPS = 10, 200
+# Networks are added until they have been given this many training nodes between them.
+NODES_IN_ALL = 10_000
+# A round counts as progress if it lowers the validation loss to this share of the lowest.
+PROGRESS = 0.999
 # The weight, in labels, of the prior in a smoothed share.
 SMOOTHING = 0.5
-COLUMN_PARAMETERS = ("columns", "column bias", "classes", "offset")
-COLUMN_RATE, COLUMN_DECAY = 0.3, 1.0
+# Keeps the log of a share finite.
+TINY = 1e-3
+QUANTILE_ROWS = 20_000
 
 
 class Weigher(Voter):
-    groups: list[str]
     quantiles: Quantiles
     scales: dict[str, np.ndarray]
-    parameters: Parameters
+    networks: list[Parameters]
 
     def learn(self, train: Cases, val: Cases) -> FitSummary:
-        self.groups, self.scales = list(train.columns), {}
-        self.quantiles = Quantiles.fit(train.table(self.groups)[:20_000])
-        start = time.perf_counter()
+        start, self.scales = time.perf_counter(), {}
+        self.quantiles = Quantiles.fit(_table(train)[:: 1 + len(train) // QUANTILE_ROWS])
+        count = min(self.settings.networks, max(1, NODES_IN_ALL // len(train)))
         # The products are too small to share, and one thread gives one result everywhere.
         with threadpool_limits(1, "blas"):
             batches = self._batch(train), self._batch(val)
-            self.parameters, best, rounds = self._descend(*batches, train.wanted, val.wanted)
-        return FitSummary(None, 0, best, rounds, 1000 * (time.perf_counter() - start) / rounds)
+            fits = [self._descend(*batches, train.truth, val.truth, n) for n in range(count)]
+        self.networks, (_, best, rounds) = [fit[0] for fit in fits], fits[0]
+        each = 1000 * (time.perf_counter() - start) / sum(fit[2] for fit in fits)
+        return FitSummary(None, 0, best, rounds, each)
 
-    def rate(self, cases: Cases) -> np.ndarray:
+    def outputs(self, cases: Cases) -> np.ndarray:
+        batch = self._batch(cases)
         with threadpool_limits(1, "blas"):
-            return self._scores(self.parameters, self._batch(cases))[0]
+            return np.mean([network.forward(own, batch)[0] for own in self.networks], axis=0)
 
     def learnt(self) -> Weights:
         parts = {"quantiles": self.quantiles.weights(), "scales": Weights(self.scales)}
-        parts["parameters"] = Weights(self.parameters)
-        return Weights(notes={"groups": self.groups}).with_parts(parts)
+        parts |= {str(place): Weights(own) for place, own in enumerate(self.networks)}
+        return Weights(notes={"networks": len(self.networks)}).with_parts(parts)
 
     def recall(self, learnt: Weights) -> None:
-        self.groups, self.quantiles = (
-            learnt.notes["groups"],
-            Quantiles.load(learnt.part("quantiles")),
-        )
-        self.scales, self.parameters = (learnt.part(n).arrays for n in ("scales", "parameters"))
+        self.quantiles = Quantiles.load(learnt.part("quantiles"))
+        self.scales = learnt.part("scales").arrays
+        self.networks = [learnt.part(str(n)).arrays for n in range(learnt.notes["networks"])]
 
     def _batch(self, cases: Cases) -> Batch:
-        found = cases.evidence
+        found, start = cases.evidence, np.tile(self.floor, (len(cases), 1))
         prior, weights = self.prior[found.candidates], found.weights[:, :, None]
         shares = np.where(weights > 0, found.shares, prior)
         smoothed = (shares * weights + SMOOTHING * prior) / (weights + SMOOTHING)
         each = [shares - prior, found.guesses, smoothed]
         if self.target.kind != "number":
-            each[2:] = np.log(smoothed + 1e-3) - np.log(prior + 1e-3), np.log(prior + 1e-3)[None]
+            logs = np.log(prior + TINY)
+            each[2:] = np.log(smoothed + TINY) - logs, logs[None]
+            np.put_along_axis(start, found.candidates, logs - np.log(1 + TINY - prior), 1)
         votes = self._standard("votes", np.concatenate(each).transpose(1, 2, 0))
-        trust = self._standard("trust", np.log(found.weights.T + 1e-3))
-        columns = self.quantiles.scores(cases.table(self.groups))
+        trust = self._standard("trust", np.log(found.weights.T + TINY))
+        columns = self.quantiles.scores(_table(cases))
         if votes.shape[1] == 1:
             columns = np.hstack([columns, votes[:, 0], trust])
-        return Batch(votes, trust, columns, found.candidates)
+        return Batch(votes, trust, columns, found.candidates, start)
 
     def _standard(self, name: str, values: np.ndarray) -> np.ndarray:
-        """The first values, which are the training nodes', set the scale."""
+        """The first values, which are the training nodes', set the scale and the range."""
         values = np.ascontiguousarray(values, np.float32)
         if name not in self.scales:
-            flat = values.reshape(-1, values.shape[-1]).astype(float)
-            self.scales[name] = np.float32([flat.mean(axis=0), flat.std(axis=0) + 0.02])
-        values -= self.scales[name][0]
-        values /= self.scales[name][1]
+            over = tuple(range(values.ndim - 1))
+            found = values.mean(over, float), values.std(over), values.min(over), values.max(over)
+            self.scales[name] = np.array(found, np.float32)
+        mean, spread, low, high = self.scales[name]
+        # An input that hardly varied in training would otherwise be extrapolated without bound.
+        values.clip(low, high, out=values)
+        values -= mean
+        values /= spread + 0.02
         return values
 
-    def _scores(self, own: Parameters, batch: Batch, kept: Any = 1) -> tuple[np.ndarray, Any]:
-        scores, state = network.forward(own, batch, kept)
-        if self.target.kind != "number":
-            prior = self.prior[batch.candidates]
-            scores += np.log(prior + 1e-3) - np.log(1.001 - prior)
-        return scores, state
-
-    def _loss(self, scores: np.ndarray, batch: Batch, wanted: np.ndarray) -> tuple[float, Any]:
-        """The mean loss, and each node's slopes in its scores."""
-        if self.target.kind == "number":
-            return float(np.mean((scores - wanted) ** 2)), scores - wanted
-        if self.target.kind == "multi" or scores.shape[1] == 1:
-            return float(np.mean(np.logaddexp(0, scores) - scores * wanted)), expit(scores) - wanted
-        totals = scores.max(axis=1, keepdims=True)
-        totals += np.log(np.exp(scores - totals).sum(axis=1, keepdims=True))
-        losses = -(scores * wanted).sum(axis=1, keepdims=True)
-        if scores.shape[1] < self.target.width:
-            # The classes that are no candidates count as one more, of a fixed score.
-            floor = np.exp(self.floor)
-            rest = np.log((floor.sum() - floor[batch.candidates].sum(1, keepdims=True)).clip(1e-9))
-            totals = np.logaddexp(totals, rest)
-            losses -= rest * (1 - wanted.sum(axis=1, keepdims=True))
-        return float(np.mean(losses + totals)), np.exp(scores - totals) - wanted
-
     def _descend(
-        self, train: Batch, val: Batch, wanted: np.ndarray, val_wanted: np.ndarray
+        self, train: Batch, val: Batch, truth: np.ndarray, val_truth: np.ndarray, copy: int
     ) -> tuple[Parameters, int, int]:
-        settings, random = self.settings, np.random.default_rng(self.context.seeds)
-        own = network.initial(train, self.target.width, settings.units, random)
-        rates = {n: settings.step * (COLUMN_RATE if n in COLUMN_PARAMETERS else 1) for n in own}
-        decays = {n: COLUMN_DECAY if n in COLUMN_PARAMETERS else settings.decay for n in own}
-        optimiser, size = AdamW(own, rates, decays), min(BATCH, len(wanted))
-        steps = max(LEAST_STEPS, int(EPOCH_SHARE * len(wanted) / size))
+        """The best network, its round, and the number of rounds."""
+        settings, target, size = self.settings, self.target, min(BATCH, len(truth))
+        random = np.random.default_rng([*self.context.seeds, copy])
+        own = network.initial(train, settings.units, random)
+        optimiser = AdamW(own, settings.step, settings.decay)
+        steps = min(max(FEWEST_STEPS, len(truth) // size // 2), MOST_STEPS)
+        pull, dropout = settings.sparsity / len(truth) ** 0.5, np.float32(settings.column_dropout)
         lowest, best, best_round = np.inf, own, 0
         for done in range(1, settings.rounds + 1):
             for _ in range(steps):
-                rows = random.choice(len(wanted), size, replace=False)
+                rows = random.choice(len(truth), size, replace=False)
                 batch, draws = train.of(rows), random.random((size, 2 * settings.units), np.float32)
-                kept = (draws >= settings.column_dropout) / np.float32(1 - settings.column_dropout)
-                scores, state = self._scores(own, batch, kept)
-                errors = self._loss(scores, batch, wanted[rows])[1] / size
-                optimiser.step(network.backward(own, batch, state, errors))
-            loss = self._loss(self._scores(optimiser.mean, val)[0], val, val_wanted)[0]
-            if loss < lowest * 0.999:
+                outputs, state = network.forward(own, batch, (draws >= dropout) / (1 - dropout))
+                errors = (target.expected(outputs) - target.encode(truth[rows])) / size
+                optimiser.step(network.backward(own, batch, state, errors, pull))
+            loss = target.loss(network.forward(optimiser.mean, val)[0], val_truth)
+            if loss < lowest * PROGRESS:
                 lowest, best_round = loss, done
                 best = {name: value.copy() for name, value in optimiser.mean.items()}
             if self.context.on_epoch:
@@ -131,3 +116,7 @@ class Weigher(Voter):
             if done - best_round >= settings.stop_after:
                 break
         return best, best_round, done
+
+
+def _table(cases: Cases) -> np.ndarray:
+    return np.hstack([*cases.columns.values(), cases.evidence.mix])
