@@ -52,7 +52,7 @@ def community_graph(kind="class", classes=4, nodes=400, shift=0):
 
 
 def tangled_graph(kind="class", classes=12, nodes=120, **fields):
-    """Every way back to a node: self-loops, twins, returned and repeated edges, and shared words."""
+    """Every way back to a node: self-loops, twins, returned and repeated edges, shared words."""
     random = np.random.default_rng(2)
     ends = random.integers(nodes, size=(2, 4 * nodes))
     ends = ends[:, ends[0] >= 10]
@@ -85,7 +85,7 @@ def unfitted(name, target, seed=0, **settings):
     return method.estimator("node")(method, method.schema(**settings), target, Context((seed,)))
 
 
-def fitted(name, graph, seed=0, **settings):
+def fitted(name, graph, /, seed=0, **settings):
     """The estimator, its task, and its answers."""
     task = NodeTask(graph, 0)
     estimator = unfitted(name, task.target, seed, **settings)
@@ -93,6 +93,6 @@ def fitted(name, graph, seed=0, **settings):
     return estimator, task, estimator.answers(task.questions())
 
 
-def score_of(name, graph, **settings):
+def score_of(name, graph, /, **settings):
     _, task, answers = fitted(name, graph, **settings)
     return task.evaluate(answers).test.scores[task.target.metric]

@@ -35,7 +35,7 @@ class Description:
     wide_weights: dict[str, np.ndarray]
     """For the wide groups, each column's rarity, and `topics`."""
     sparse: list[str]
-    """The wide groups in which nearest rows are sought. Dense rows would all meet in every column."""
+    """The wide groups in which nearest rows are sought. Dense rows meet in every column."""
 
     @classmethod
     def fit(cls, graph: Graph, with_edges: bool = True) -> Self:

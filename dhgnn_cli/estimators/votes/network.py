@@ -12,7 +12,7 @@ import numpy as np
 Parameters = dict[str, np.ndarray]
 
 OF_COLUMNS = ("columns", "column bias", "classes", "offset")
-# The network of the columns overfits first, so it learns slower and decays faster, by these factors.
+# The network of the columns overfits first, so these factors slow it and make it decay.
 COLUMN_RATE, COLUMN_DECAY = 0.3, 10
 
 

@@ -1,4 +1,4 @@
-"""What `trees` and `votes` share: from a graph and its known labels to the cases they learn from."""
+"""What `trees` and `votes` share: from a graph and its known labels to cases to learn from."""
 
 import logging
 from abc import abstractmethod
