@@ -358,7 +358,7 @@ format: 1
 recipe: auto
 task: link
 graphs: tables
-origin: Picked from 3 trials on the validation sets of splits 0 to 2 of bitcoin-otc, by time.
+origin: Picked from 5 trials on the validation sets of splits 0 to 2 of bitcoin-otc, by time.
 gates: 16
 gate_layers: 1
 layers: 2
@@ -367,6 +367,27 @@ lr: 0.01
 self_loops: add
 epochs: 400
 patience: 30
+readout: max
+degree_exponent: 0.5
+pair_inputs: paths
+hard_negatives: 0.05
+reversed_negatives: 0.03
+---
+format: 1
+recipe: member
+task: link
+graphs: tables
+origin: A smaller network for the stack. On the validation sets of splits 0 to 2 of bitcoin-otc, by
+  time, its AUC is 92.52, against 92.58 for auto.
+gates: 16
+gate_layers: 1
+layers: 1
+hidden: 32
+link_width: 32
+lr: 0.02
+self_loops: add
+epochs: 400
+patience: 20
 readout: max
 degree_exponent: 0.5
 pair_inputs: paths

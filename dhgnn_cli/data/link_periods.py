@@ -14,7 +14,7 @@ from dhgnn_cli.data.pairing import Pairing
 def edge_times(graph: Graph) -> np.ndarray | None:
     """Per row of the edge table, NaN where unknown. None if the edges have no time."""
     table = graph.edge_table
-    column = table and table.column(table.time)
+    column = None if table is None else table.column(table.time)
     return None if column is None else column.values
 
 
@@ -75,6 +75,5 @@ class Period:
         strangers = ~self.seen[links].all(axis=0)
         links = random.permutation(links[:, ~repeated & ~strangers], axis=1)
         if self.pairing.mutual:
-            turn = random.random(links.shape[1]) < 0.5
-            links = self.pairing.as_asked(links, EdgeSet(during), turn)
+            links = self.pairing.as_asked(links, EdgeSet(during), random)
         return links, {"repeated": int(repeated.sum()), "new_node": int(strangers.sum())}

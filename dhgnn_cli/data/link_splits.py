@@ -88,7 +88,7 @@ def _at_random(graph: Graph, index: int, protocol: str) -> LinkSplit:
     held, train = np.hsplit(links, [val + test])
     if pairing.mutual and graph.directed:
         edges, train = EdgeSet(graph.adjacency), np.hstack([train, train[::-1]])
-        held = pairing.as_asked(held, edges, random.random(val + test) < 0.5)
+        held = pairing.as_asked(held, edges, random)
         train = train[:, edges.holds(train)]
     elif pairing.two_sets:
         held, train = pairing.forward(held), pairing.forward(train)

@@ -44,8 +44,11 @@ class Pairing:
         edges = edge_list(oriented(adjacency, "undirected") if self.mutual else adjacency)
         return edges[:, edges[0] < edges[1] if self.mutual else edges[0] != edges[1]]
 
-    def as_asked(self, links: np.ndarray, edges: EdgeSet, turn: np.ndarray) -> np.ndarray:
-        """Mutual `links` in a direction that exists. `turn` decides where both do."""
+    def as_asked(
+        self, links: np.ndarray, edges: EdgeSet, random: np.random.Generator | np.random.RandomState
+    ) -> np.ndarray:
+        """Mutual `links` in a direction that exists, and a random one where both do."""
+        turn = np.less(random.random(links.shape[1]), 0.5)
         if self.two_sets:
             return self.forward(links)
         turn = edges.holds(links[::-1]) & (turn | ~edges.holds(links))

@@ -38,6 +38,7 @@ LEFT_OUT = {
 class LinkTask(Task):
     name = "link"
     schema = LinkProtocol
+    problem: LinkProblem
 
     def __init__(self, graph: Graph, split: int, settings: Any) -> None:
         self._graph, self._index = graph, split

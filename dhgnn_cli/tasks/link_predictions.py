@@ -36,7 +36,7 @@ def _mean_scorer(runs: Sequence[Any]) -> Callable[[np.ndarray], np.ndarray]:
 
 def pair_scores(graph: Graph, runs: Sequence[Any], pairs: np.ndarray, ids: np.ndarray) -> Columns:
     """A pair with an unknown id, which is -1 in `pairs`, keeps its row and has no score."""
-    known = (pairs >= 0).all(axis=0)
+    known = (pairs[0] >= 0) & (pairs[1] >= 0)
     scores, is_edge = np.full(len(known), np.nan), np.zeros(len(known), bool)
     scores[known] = _mean_scorer(runs)(pairs[:, known])
     is_edge[known] = EdgeSet(graph.adjacency).holds(pairs[:, known])

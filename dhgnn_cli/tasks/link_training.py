@@ -110,7 +110,7 @@ class TrainingEdges:
         pairing, graph = self._pairing, self.all.graph
         links = random.permutation(pairing.links(self._adjacency), axis=1)[:, : count * most]
         if pairing.mutual:
-            links = pairing.as_asked(links, self._known, random.random(links.shape[1]) < 0.5)
+            links = pairing.as_asked(links, self._known, random)
         for edges in np.array_split(links, min(count, links.shape[1]), axis=1):
             yield Rehearsal(with_adjacency(graph, self.without(edges)), edges, pairing)
 
