@@ -88,7 +88,10 @@ def _remarks(result: dict[str, Any]) -> Iterator[str]:
         yield graph_adds_sentence(gain, result["metric"])
     for name, reason in result.get("left_out", {}).items():
         yield f"Left out of the stack: {name}. {reason}"
-    for gap in result["missing"]:
+    gaps = Counter((gap["metric"], gap["reason"]) for gap in result["missing"])
+    everywhere = [key for key, count in gaps.items() if count == 2 * len(result["runs"])]
+    yield from (f"There is no {metric}: {reason}." for metric, reason in everywhere)
+    for gap in (g for g in result["missing"] if (g["metric"], g["reason"]) not in everywhere):
         part = "validation" if gap["part"] == "val" else "test"
         yield f"Split {gap['split']} has no {part} {gap['metric']}: {gap['reason']}."
     if kept := Counter(group for run in result["runs"] for group in run.get("inputs", ())):
