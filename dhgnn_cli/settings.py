@@ -19,7 +19,10 @@ NonNegative = Annotated[float, Field(ge=0)]
 Space = dict[str, list[Any] | dict[str, Any]]
 """What `tune` searches: per setting, a list of choices or {low, high} with `log` or `step`."""
 
-INPUT_GROUPS = ("numbers", "categories", "vectors", "words", "edges", "structure", "spectral")
+INPUT_GROUPS = (
+    *("numbers", "categories", "vectors", "words"),
+    *("edges", "structure", "spectral", "out-neighbours", "in-neighbours"),
+)
 
 
 def _input_groups(text: str) -> str:

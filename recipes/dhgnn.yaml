@@ -338,6 +338,91 @@ tfidf: true
 ---
 format: 1
 recipe: auto
+graphs: tables
+task: node
+preset: columns
+origin: For tables whose columns, text and edge values say most, as in amlsim.
+gates: 16
+gate_layers: 1
+layers: 2
+hidden: 64
+lr: 0.02
+weight_decay: 1.0e-05
+dropout: 0.2
+input_dropout: 0.2
+norm: none
+focal: 0
+exchange: true
+hop_linear: true
+epochs: 400
+patience: 30
+---
+format: 1
+recipe: auto
+graphs: tables
+task: node
+preset: smoothing
+origin: For tables where linked nodes are alike, as in Cora-ML.
+gates: 16
+gate_layers: 1
+layers: 3
+hidden: 64
+lr: 0.01
+weight_decay: 0.005
+norm: none
+self_loops: add
+focal: 0
+exchange: true
+readout: cat
+feature_dropout: 0.5
+epochs: 300
+patience: 30
+---
+format: 1
+recipe: auto
+graphs: tables
+task: node
+preset: neighbours
+origin: For tables where a node is known by what it links to, as in Chameleon.
+gates: 16
+gate_layers: 1
+layers: 3
+hidden: 64
+lr: 0.02
+weight_decay: 0
+dropout: 0.3
+input_dropout: 0
+norm: unit
+focal: 0
+ego: false
+readout: max
+hop_linear: true
+degree_exponent: 0.25
+epochs: 400
+patience: 50
+---
+format: 1
+recipe: member
+graphs: tables
+task: node
+origin: What a stack trains in place of a race. It is the preset `columns`, stopped sooner.
+gates: 16
+gate_layers: 1
+layers: 2
+hidden: 64
+lr: 0.02
+weight_decay: 1.0e-05
+dropout: 0.2
+input_dropout: 0.2
+norm: none
+focal: 0
+exchange: true
+hop_linear: true
+epochs: 150
+patience: 20
+---
+format: 1
+recipe: auto
 task: link
 origin: The tuned link recipes of Cora-ML and Chameleon differ only in hard_negatives; this lies between
   them.

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.data.columns import Column
-from dhgnn_cli.data.features import Features, joined, plain_block
+from dhgnn_cli.data.features import Features, compact_features, plain_block
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.weights import Weights
 
@@ -14,6 +14,14 @@ FEW_CATEGORIES = 32
 MAX_CATEGORIES = 10_000
 DAY = 86_400
 CYCLES = (DAY, 7 * DAY, 365.2425 * DAY)
+# Of dense vectors: the deviations beyond which values are drawn in, the most columns that keep a
+# variance of 1 each, and the rows that their scale is measured on.
+TAIL, FULL_WIDTH, SAMPLED_ROWS = 3, 32, 20_000
+
+
+def present(graph: Graph) -> np.ndarray | slice:
+    """The rows to fit on: a split in time keeps the later nodes' places, but blank."""
+    return slice(None) if graph.node_time is None else np.flatnonzero(~np.isnan(graph.node_time))
 
 
 def of_kind(graph: Graph, *kinds: str) -> list[Column]:
@@ -75,16 +83,49 @@ def categories(fitted: Weights, graph: Graph) -> sp.csr_array:
 
 def fit_vectors(graph: Graph) -> Weights | None:
     if graph.columns is None:
-        return Weights() if graph.features.shape[1] else None
-    names = [column.name for column in of_kind(graph, "matrix")]
-    return Weights(notes={"columns": names}) if names else None
+        sparse = sp.issparse(graph.features)
+        return Weights(notes={"sparse": sparse}) if graph.features.shape[1] else None
+    columns = of_kind(graph, "matrix")
+    scales = {str(n): _vector_scale(c.values[present(graph)]) for n, c in enumerate(columns)}
+    return Weights(scales, {"columns": [column.name for column in columns]}) if columns else None
 
 
 def vectors(fitted: Weights, graph: Graph) -> Features:
-    """The matrix columns as they are or, in a graph without columns, its features."""
+    """The matrix columns, free of their unit. A graph without columns gives its features as is.
+
+    Sparse values go on a log scale on which the median is 1. Dense ones are standardised, with
+    their tails drawn in, and a wide matrix is scaled down so as not to drown the other inputs.
+    """
     if "columns" not in fitted.notes:
-        return graph.features
-    return joined([named(graph, name).values for name in fitted.notes["columns"]], graph.nodes)
+        return sp.csr_array(graph.features) if fitted.notes["sparse"] else as_dense(graph.features)
+    blocks = []
+    for place, name in enumerate(fitted.notes["columns"]):
+        values, scale = named(graph, name).values, fitted.arrays[str(place)]
+        if scale.ndim == 1:
+            block = sp.csr_array(values, copy=True)
+            block.data = np.sign(block.data) * np.log2(1 + np.abs(block.data) / scale[0])
+        else:
+            block = as_dense(values) - scale[0]
+            block /= TAIL * scale[1]
+            np.arcsinh(block, out=block)
+            block *= TAIL * min(1, FULL_WIDTH / block.shape[1]) ** 0.5
+        blocks.append(block)
+    if not any(map(sp.issparse, blocks)):
+        return np.hstack(blocks)
+    return sp.hstack([sp.csr_array(block) for block in blocks], format="csr")
+
+
+def as_dense(values: Features) -> np.ndarray:
+    return values if isinstance(values, np.ndarray) else values.toarray()
+
+
+def _vector_scale(values: Features) -> np.ndarray:
+    """Of sparse values their median size, and of dense ones each column's mean and deviation."""
+    if sp.issparse(values := compact_features(values)):
+        return np.array([np.median(np.abs(values.data)) if values.nnz else 1], np.float32)
+    sample = values[:: 1 + len(values) // SAMPLED_ROWS].astype(float)
+    deviation = np.where(np.ptp(sample, axis=0) > 0, sample.std(axis=0), 1)
+    return np.array([sample.mean(axis=0), deviation], np.float32)
 
 
 def _repeated(counts: dict[str, int]) -> dict[str, int]:

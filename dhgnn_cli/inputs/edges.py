@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from dhgnn_cli.data.columns import GAPS, Column, EdgeTable
 from dhgnn_cli.data.edges import edge_list
 from dhgnn_cli.data.graph import Graph
-from dhgnn_cli.inputs.columns import category_counts, indicators
+from dhgnn_cli.inputs.columns import as_dense, category_counts, indicators
 from dhgnn_cli.weights import Weights
 
 MAX_KINDS = 12
@@ -109,8 +109,9 @@ def _summarised(entry: dict, table: EdgeTable, held: sp.csr_array) -> Iterator[n
     counts = np.where(counts > 0, counts, np.nan)[:, None]
     if entry["kind"] in ("category", "matrix"):
         is_kind = entry["kind"] == "category"
-        sums = held @ (indicators(column, entry["categories"]) if is_kind else column.values)
-        sums = sums.toarray() if sp.issparse(sums) else sums
+        sums = as_dense(
+            held @ (indicators(column, entry["categories"]) if is_kind else column.values)
+        )
         yield from [sums, sums / counts] if is_kind else [sums / counts]
         return
     values = (column.values - entry.get("origin", 0)).clip(-LARGEST, LARGEST)

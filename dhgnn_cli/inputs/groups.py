@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
-
-import numpy as np
 
 from dhgnn_cli.data.features import Features
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.inputs import columns, edges, spectral, structure, words
+from dhgnn_cli.inputs.neighbours import fit_neighbours, neighbours
 from dhgnn_cli.weights import Weights
 
-GROUPS: dict[str, tuple[Callable[[Graph], Weights | None], Callable[[Weights, Graph], Features]]]
-GROUPS = {
+FitAndApply = tuple[Callable[[Graph], Weights | None], Callable[[Weights, Graph], Features]]
+
+GROUPS: dict[str, FitAndApply] = {
     "numbers": (columns.fit_numbers, columns.numbers),
     "categories": (columns.fit_categories, columns.categories),
     "vectors": (columns.fit_vectors, columns.vectors),
@@ -22,6 +22,12 @@ GROUPS = {
     "structure": (structure.fit_structure, structure.structure),
     "spectral": (spectral.fit_spectral, spectral.spectral),
 }
+NEIGHBOURS: dict[str, FitAndApply] = {
+    "out-neighbours": (partial(fit_neighbours, "out"), partial(neighbours, "out")),
+    "in-neighbours": (partial(fit_neighbours, "in"), partial(neighbours, "in")),
+}
+"""Two more, for networks: sparse rows, with a column for each node that is often a neighbour."""
+EVERY_GROUP = GROUPS | NEIGHBOURS
 OWN = ("numbers", "categories", "vectors", "words")
 """Those that come from a node's own row."""
 RAW = ("numbers", "edges", "structure")
@@ -38,14 +44,14 @@ class Group:
         """None if the graph has nothing for it."""
 
         def fit() -> Self | None:
-            fitted = GROUPS[name][0](graph)
+            fitted = EVERY_GROUP[name][0](graph)
             return None if fitted is None else cls(name, fitted)
 
         return graph.memo(("group", name), fit)
 
     def block(self, graph: Graph) -> Features:
         """A row per node. Every split and model shares it, so do not change it."""
-        return graph.memo(self.key, lambda: GROUPS[self.name][1](self.fitted, graph))
+        return graph.memo(self.key, lambda: EVERY_GROUP[self.name][1](self.fitted, graph))
 
     @cached_property
     def key(self) -> tuple[str, ...]:
@@ -63,8 +69,3 @@ def groups_weights(groups: dict[str, Group]) -> Weights:
 
 def load_groups(weights: Weights) -> dict[str, Group]:
     return {name: Group(name, weights.part(name)) for name in weights.notes["names"]}
-
-
-def present(graph: Graph) -> np.ndarray | slice:
-    """The rows to fit on: a split in time keeps the later nodes' places, but blank."""
-    return slice(None) if graph.node_time is None else np.flatnonzero(~np.isnan(graph.node_time))

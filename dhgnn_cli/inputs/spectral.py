@@ -4,8 +4,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from dhgnn_cli.analysis.heuristics import unit_features
-from dhgnn_cli.data.columns import pack_texts, unpack_texts
 from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.inputs.neighbours import by_id, packed_ids
 from dhgnn_cli.weights import Weights
 
 RANK = 32
@@ -31,7 +31,7 @@ def fit_spectral(graph: Graph) -> Weights | None:
     damping = graph.adjacency.nnz / np.count_nonzero(np.diff(graph.adjacency.indptr))
     vectors = leading_vectors(_normalised(graph, damping), RANK, ITERATIONS)
     read = np.unique(graph.adjacency.indices)
-    arrays = {"vectors": vectors[read].astype(np.float16), "ids": pack_texts(_ids(graph)[read])}
+    arrays = {"vectors": vectors[read].astype(np.float16), "ids": packed_ids(graph, read)}
     return Weights(arrays, {"damping": damping})
 
 
@@ -42,13 +42,9 @@ def spectral(fitted: Weights, graph: Graph) -> np.ndarray:
     and the second from its sources' first. So a new node is placed just as the others are.
     """
     stored = fitted.arrays["vectors"]
-    places = {node: place for place, node in enumerate(_ids(graph).tolist())}
-    found = [places.get(node, -1) for node in unpack_texts(fitted.arrays["ids"], len(stored))]
-    # The vectors of nodes that are gone land on an extra row.
-    vectors = np.zeros((graph.nodes + 1, stored.shape[1]), np.float32)
-    vectors[found] = stored
+    vectors = by_id(graph, fitted.arrays["ids"], len(stored)) @ stored.astype(np.float32)
     matrix = _normalised(graph, fitted.notes["damping"])
-    sides = [matrix @ vectors[:-1]]
+    sides = [matrix @ vectors]
     if graph.directed:
         sides.append(matrix.T @ sides[0])
     return np.hstack([unit_features(side) for side in sides])
@@ -66,9 +62,3 @@ def _normalised(graph: Graph, damping: float) -> sp.csr_array:
         sp.diags_array((graph.adjacency.sum(axis) + np.float32(damping)) ** -0.5) for axis in (1, 0)
     )
     return sp.csr_array(out @ graph.adjacency @ into)
-
-
-def _ids(graph: Graph) -> np.ndarray:
-    """Two sides may use the same ids."""
-    ids = graph.ids_of(np.arange(graph.nodes)).astype(np.dtypes.StringDType())
-    return ids if graph.sides is None else np.strings.add(np.where(graph.sides, "t", "s"), ids)

@@ -25,6 +25,7 @@ FORM = "Write Net(in_channels, out_channels, …) with forward(x, edge_index)."
 
 class Adapter(Model):
     replayable = False
+    densifies = True
     module: ClassVar[Any]
     title: ClassVar[str]
     named: ClassVar[list[str]]

@@ -49,6 +49,8 @@ class Model(nn.Module, Method):
 
     reads_edges: ClassVar[bool] = True
     """False for a reference that is to see the nodes' own columns alone."""
+    densifies: ClassVar[bool] = False
+    """True if it makes sparse features dense, and so cannot afford a column for every word."""
     reads_strengths: ClassVar[bool] = False
     """True if the entries of `View.matrix` may be any positive numbers, and not 1 alone."""
     reads_kinds: ClassVar[bool] = False
@@ -78,6 +80,9 @@ class Model(nn.Module, Method):
     def least_bytes(cls, settings: Any, nodes: int, device: torch.device) -> int:
         """A lower bound on the memory that training takes."""
         return 3 * 4 * nodes * settings.hidden
+
+    def start_from(self, constant: Tensor) -> None:
+        """A chance to begin by predicting these outputs, which suit the training labels best."""
 
     def loss(self, output: Output, criterion: Criterion) -> Tensor:
         loss = criterion(output.values)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from dhgnn_cli.analysis.heuristics import unit_features
-from dhgnn_cli.data.features import Features
+from dhgnn_cli.data.features import Features, joined
 from dhgnn_cli.data.operators import Direction, Loops, oriented, scaled, with_loops
 from dhgnn_cli.data.structural import structural_features
 from dhgnn_cli.ops import SparseMatrix
@@ -25,14 +25,13 @@ EXPONENTS = {"none": (0.0, 0.0), "mean": (1.0, 0.0), "dir": (0.5, 0.5)}
 class View:
     adjacency: sp.csr_array
     """Row = source. The link task has removed the held-out edges."""
-    features: Features
+    inputs: Features | tuple[Features, Features]
+    """The features, or their dense columns and their sparse ones."""
     known_labels: np.ndarray | None = None
     """The training nodes' classes and -1 elsewhere. None in the link task."""
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
     rarity: np.ndarray | None = None
     """The columns' weights as they were in training, where the features have changed since."""
-    dense_width: int = 0
-    """Sparse features may start with this many columns that are full."""
     structural: bool = False
     """Whether the features are `structural_features` of the adjacency."""
     strengths: sp.csr_array | None = None
@@ -48,7 +47,18 @@ class View:
 
     @property
     def width(self) -> int:
-        return int(self.features.shape[1])
+        return sum(int(part.shape[1]) for part in self.parts)
+
+    @property
+    def parts(self) -> tuple[Features, ...]:
+        """Apart, dense columns and sparse words take less time and memory than `features`."""
+        return self.inputs if isinstance(self.inputs, tuple) else (self.inputs,)
+
+    @property
+    def features(self) -> Features:
+        if not isinstance(self.inputs, tuple):
+            return self.inputs
+        return self.memo("joined", lambda: joined(self.parts, self.nodes), edges=False)
 
     def with_adjacency(self, adjacency: sp.csr_array) -> "View":
         """With these of its edges alone. Nothing in the result tells of the others."""
@@ -64,7 +74,7 @@ class View:
             _by_graph={},
         )
         if self.structural:
-            return replace(view, features=structural_features(adjacency), _by_features={})
+            return replace(view, inputs=structural_features(adjacency), _by_features={})
         return view
 
     def memo(self, key: Hashable, build: Callable[[], T], *, edges: bool = True) -> T:

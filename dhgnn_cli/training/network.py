@@ -41,6 +41,9 @@ class Network(Estimator):
     @abstractmethod
     def objective(self, problem: Any) -> Objective: ...
 
+    def prepare(self, model: Model, problem: Any) -> None:
+        """Called on the new model, before it is trained."""
+
     @cached_property
     def device(self) -> torch.device:
         return choose_device(self.context.device)
@@ -58,7 +61,6 @@ class Network(Estimator):
                 graph.labels if self.target.kind == "class" else None,
                 self.device,
                 inputs.rarity,
-                inputs.dense_width(graph),
                 inputs.are_structural(graph),
                 **self.edge_values(graph),
             )
@@ -74,11 +76,13 @@ class Network(Estimator):
         self._check_memory(problem.graph)
         context = self.context
         with computing(context.threads):
-            inputs = Inputs.fit(problem, self.settings, own_only=not self.method.reads_edges)
+            own_only, dense = not self.method.reads_edges, self.method.densifies
+            inputs = Inputs.fit(problem, self.settings, own_only, dense)
             self.inputs = replace(inputs, relations=self._relations(problem.graph))
             objective = self.objective(problem)
             reseed(context.seeds, self.device)
             model = self._build(objective.view)
+            self.prepare(model, problem)
             self.learner.to(self.device)
             if (prior := model.prior()) is not None:
                 descend(self.new_learner(prior), objective, context.seeds)

@@ -1,6 +1,7 @@
 """A network on the node task."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -26,6 +27,13 @@ class NodeNetwork(Network):
 
     def objective(self, problem: Problem) -> "NodeObjective":
         return NodeObjective(problem, self.view(problem.graph), self.view(problem.val.graph))
+
+    def prepare(self, model: Model, problem: Any) -> None:
+        # Other graphs keep the start that their stored and published results were found with.
+        if problem.graph.columns is not None:
+            constant = problem.target.constant(problem.graph.labels[problem.train])
+            with torch.no_grad():
+                model.start_from(torch.as_tensor(constant, dtype=torch.float32))
 
     def scorer(self, graph: Graph) -> Scorer:
         with self.inferring():

@@ -111,6 +111,7 @@ class Layer(nn.Module):
 
 class NDDGNN(JumpingStack):
     schema = NDDGNNSettings
+    densifies = True
     space = JumpingStack.space | {
         "ego_coef": {"low": 0.0, "high": 1.0, "step": 0.1},
         "balance_coef": {"low": 0.0, "high": 1.0, "step": 0.1},

@@ -17,6 +17,8 @@ READS: dict[str, Direction] = {"forward": "out", "backward": "in", "undirected":
 BOTH = ("forward", "backward")
 # Without gradients a larger graph is taken in blocks of this many nodes, sparing its temporaries.
 INFERENCE_ROWS = 65_536
+# Added to the gates' biases, these keep about three quarters of a node's state in the first layer.
+OPEN_PROPOSAL, OPEN_RESET = 3.0, 2.0
 
 Parts = tuple[Tensor | ops.SparseMatrix, ...]
 """Features: one matrix, or the dense columns and then the sparse ones."""
@@ -105,6 +107,14 @@ class Encoder(nn.Module):
         # Eq. 4's weights carry no layer index: the layers share them.
         self.reset = _stacked_linears([2 * s.gates], s.gates) if s.gated else None
         self.kinds = nn.ModuleList(KindMessages(kinds, s.hidden) for _ in self.layers if kinds)
+
+    def favour_own_state(self) -> None:
+        """Gates that start at random replace most of a node's state in every layer."""
+        proposals = [layer.proposal for layer in self.layers if layer.proposal is not None]
+        for proposal in proposals:
+            proposal[-1, 0] += OPEN_PROPOSAL
+        if self.reset is not None:
+            self.reset[-1] += OPEN_RESET
 
     def start(self, x: Parts) -> State:
         s = self.settings

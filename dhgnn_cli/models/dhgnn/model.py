@@ -76,6 +76,18 @@ class DHGNN(Model):
     def least_bytes(cls, settings: Any, nodes: int, device: torch.device) -> int:
         return memory.least_bytes(settings, nodes, device)
 
+    def start_from(self, constant: Tensor) -> None:
+        """Random heads would spend the first epochs on the classes' sizes, and rank by chance."""
+        for head in self.heads:
+            head.weight.zero_()
+            head.bias.copy_(constant / (len(self.heads) if self.classify is None else 1))
+        if self.classify is not None:
+            self.classify.weight.zero_()
+            # The focal loss is least where the odds are about this much flatter.
+            self.classify.bias.copy_(constant / (1 + self.settings.focal))
+        for encoder in self.encoders:
+            encoder.favour_own_state()
+
     def _encode(
         self, routes: list[Route], watch: Callable[[list[State]], None] | None = None
     ) -> list[Tensor]:

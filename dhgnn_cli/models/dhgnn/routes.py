@@ -47,15 +47,7 @@ def sampled_routes(encoders: Sequence[Encoder], view: View, seeds: np.ndarray) -
 
 
 def _features(view: View, tfidf: bool) -> tuple[Features, ...]:
-    """Full columns beside sparse words are several times faster as a dense matrix."""
-
-    def parts() -> tuple[Features, ...]:
-        features, width = view.unit_features() if tfidf else view.features, view.dense_width
-        if isinstance(features, np.ndarray) or width in (0, view.width):
-            return (features,)
-        return features[:, :width].toarray(), features[:, width:]
-
-    return view.memo(("dhgnn features", tfidf), parts, edges=False)
+    return (view.unit_features(),) if tfidf else view.parts
 
 
 def _dropped(x: Parts, encoder: Encoder) -> Parts:
