@@ -8,6 +8,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from dhgnn_cli.version import __version__
+
 if TYPE_CHECKING:
     from dhgnn_cli.api.fitting import fit
     from dhgnn_cli.api.graphs import from_networkx, from_tables, load, save
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
     from dhgnn_cli.data.pyg import from_pyg, to_pyg
     from dhgnn_cli.errors import UserError
 
-__version__ = "0.2.0"
 __all__ = [
     "Graph",
     "Homophily",
@@ -25,6 +26,7 @@ __all__ = [
     "Result",
     "Summary",
     "UserError",
+    "__version__",
     "fit",
     "from_networkx",
     "from_pyg",
@@ -55,4 +57,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return __all__

@@ -1,6 +1,7 @@
 """Mistakes that a user can mend."""
 
 import difflib
+import traceback
 from collections.abc import Iterable
 
 
@@ -29,3 +30,9 @@ def suggest(word: str, known: Iterable[str]) -> str:
     """'Did you mean …?' for the nearest known word, or nothing."""
     nearest = difflib.get_close_matches(word, list(known), n=1)
     return f"Did you mean '{nearest[0]}'?" if nearest else ""
+
+
+def describe_failure(error: Exception, path: str) -> str:
+    """With the last line of the user's file that it passed through."""
+    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path]
+    return f"{type(error).__name__}{f' on line {lines[-1]}' if lines else ''}: {error}"

@@ -43,6 +43,11 @@ class Recipe:
         return self.user_model.method() if self.user_model else model_class(self.model)
 
     @property
+    def source(self) -> str | None:
+        """The digest of a user's model's code."""
+        return self.user_model.digest if self.user_model else None
+
+    @property
     def is_network(self) -> bool:
         return self.method.estimator(self.task) is None
 

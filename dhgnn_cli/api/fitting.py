@@ -58,7 +58,8 @@ def fit(
         >>> result.test["accuracy"].mean
     """
     check_graph(graph)
-    mistakes, changes, recipe = Mistakes(), dict(settings or {}), recipe and fspath(recipe)
+    mistakes, changes = Mistakes(), dict(settings or {})
+    recipe = fspath(recipe) if recipe else None
     counts = {
         "ensemble": ensemble,
         "workers": workers,

@@ -163,7 +163,10 @@ def assembled(name: str, path: Path | None, header: dict[str, Any], arrays: Arra
         columns=columns,
         edge_table=table,
         **header.get("label", {}),
-        **{key: arrays.get(key) for key in ("masks", "groups", "node_time", "sides")},
+        masks=arrays.get("masks"),
+        groups=arrays.get("groups"),
+        node_time=arrays.get("node_time"),
+        sides=arrays.get("sides"),
     )
 
 

@@ -124,7 +124,7 @@ def _changes_by_model(
             continue
         own = [m for m in models if isinstance(m, UserModel) and _is_named(m, owner)]
         name = None if own else canonical_model(owner)
-        for model in own or [m for m in models if m == name]:
+        for model in [m for m in models if m in own or m == name]:
             by_model[model][setting] = value
         if "stack" in models and name not in (None, "stack"):
             members = changes.get("stack.members", changes.get("members"))

@@ -11,9 +11,8 @@ import torch
 from torch import Tensor, nn
 
 from dhgnn_cli.data.edges import edge_list
-from dhgnn_cli.errors import UserError
+from dhgnn_cli.errors import UserError, describe_failure
 from dhgnn_cli.models.base import Model, Output
-from dhgnn_cli.models.user_source import describe_failure
 from dhgnn_cli.models.view import View
 from dhgnn_cli.settings import Schema, Settings
 

@@ -6,14 +6,13 @@ import inspect
 import marshal
 import re
 import sys
-import traceback
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from dhgnn_cli.errors import UserError, suggest
+from dhgnn_cli.errors import UserError, describe_failure, suggest
 from dhgnn_cli.models.registry import canonical_model
 
 FILE_AND_CLASS = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE)
@@ -152,9 +151,3 @@ def _load(model: UserModel) -> Any:
     if not hasattr(module, wanted):
         raise UserError(f"{model.path} has no class '{wanted}'.", suggest(wanted, vars(module)))
     return getattr(module, wanted)
-
-
-def describe_failure(error: Exception, path: str) -> str:
-    """With the last line of the user's file that it passed through."""
-    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path]
-    return f"{type(error).__name__}{f' on line {lines[-1]}' if lines else ''}: {error}"

@@ -199,7 +199,7 @@ def _label(graph: Graph) -> Column:
 
 
 def _home(graph: Graph) -> str | None:
-    return graph.path and digest(str(graph.path.resolve()))
+    return digest(str(graph.path.resolve())) if graph.path else None
 
 
 def _ids(graph: Graph) -> np.ndarray:

@@ -39,7 +39,7 @@ class Job:
         model = [recipe.model, recipe.revision, recipe.name, recipe.identity]
         data = [graph.name, graph.hash, graph.metric, graph.class_names, recipe.task]
         # Equal features under other column names or units need weights that record those.
-        more = [without_values(graph.encoding), recipe.user_model and recipe.user_model.digest]
+        more: list[Any] = [without_values(graph.encoding), recipe.source]
         more += [task.marks(graph, self.split), [job.id for job in self.members.values()]]
         rest = [task.revision(graph), *filter(None, more), self.split, self.seed, self.ensemble]
         return digest([*model, *data, *rest])

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from dhgnn_cli import __version__
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.metrics import METRICS
@@ -22,6 +21,7 @@ from dhgnn_cli.tasks.node import FinalTask
 from dhgnn_cli.tasks.registry import TASKS
 from dhgnn_cli.tasks.target import Target
 from dhgnn_cli.training import distributed
+from dhgnn_cli.version import __version__
 from dhgnn_cli.weights import Weights
 
 NOT_CLASSES = {"number": "a number", "multi": "several labels"}
@@ -57,7 +57,7 @@ def new_estimator(recipe: Recipe, target: Target, context: Context) -> Estimator
         from dhgnn_cli.training.node import NodeNetwork
 
         kind = {"node": NodeNetwork, "link": LinkNetwork}[recipe.task]
-    return kind(recipe.method, recipe.validated(), target, context)  # type: ignore[no-any-return]
+    return kind(recipe.method, recipe.validated(), target, context)
 
 
 def fit_estimator(
@@ -123,7 +123,7 @@ def run(job: Job, on_epoch: OnEpoch | None = None) -> Run:
         val_loss=target.loss(answers["val"][: len(truth)] / temperature, truth),
         task_revision=task.revision(job.graph),
         neutral=[key for key in recipe.settings if key not in recipe.identity],
-        source=recipe.user_model and recipe.user_model.digest,
+        source=recipe.source,
         missing={part: scored.missing for part, scored in parts.items() if scored.missing},
         inputs=summary.inputs,
         members={m.model: _member(m, summary.shares[m.model]) for m in members},

@@ -60,7 +60,7 @@ def _classes(splits: Sequence[Tested], truth: np.ndarray) -> tuple[dict[str, Any
     matrix = counts.reshape(len(names), -1)
     mistakes = matrix * (1 - np.eye(len(names), dtype=int))
     worst = np.argsort(-mistakes.ravel(), kind="stable")[:MOST_CONFUSIONS]
-    found = {
+    found: dict[str, Any] = {
         "classes": _per_class(names, matrix.diagonal(), matrix.sum(0), matrix.sum(1)),
         "confusion": matrix.tolist() if len(names) <= MOST_MATRIX_CLASSES else None,
         "confusions": [

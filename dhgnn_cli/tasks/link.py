@@ -21,7 +21,7 @@ from dhgnn_cli.tasks.base import Evaluation, Questions, Task, Wanted
 from dhgnn_cli.tasks.link_predictions import new_links, pair_scores
 from dhgnn_cli.tasks.link_ranking import Ranking
 from dhgnn_cli.tasks.link_training import LinkProblem, with_adjacency
-from dhgnn_cli.tasks.target import Columns, Pairs, Scored
+from dhgnn_cli.tasks.target import Columns, EdgeOrNot, Scored
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,9 @@ class LinkTask(Task):
         pairs = np.hstack([parts.val.edges, parts.val.non_edges])
         truth = np.arange(pairs.shape[1]) < parts.val.edges.shape[1]
         val, in_time = Questions(seen, pairs), self.protocol == "time"
-        self.problem = LinkProblem(Pairs(), seen, parts.train, val, truth, parts.pairing, in_time)
+        self.problem = LinkProblem(
+            EdgeOrNot(), seen, parts.train, val, truth, parts.pairing, in_time
+        )
 
     @classmethod
     def split_count(cls, graph: Graph) -> int:
@@ -64,7 +66,7 @@ class LinkTask(Task):
 
     @classmethod
     def target_kind(cls, graph: Graph) -> str:
-        return Pairs.kind
+        return EdgeOrNot.kind
 
     @classmethod
     def in_time(cls, graph: Graph, settings: Any) -> bool:
@@ -101,11 +103,11 @@ class LinkTask(Task):
         )
 
     @classmethod
-    def restore_target(cls, notes: dict[str, Any]) -> Pairs:
-        return Pairs()
+    def restore_target(cls, notes: dict[str, Any]) -> EdgeOrNot:
+        return EdgeOrNot()
 
     @classmethod
-    def known(cls, graph: Graph, target: Pairs) -> Graph:
+    def known(cls, graph: Graph, target: EdgeOrNot) -> Graph:
         """All the edges, as nothing is held out any more."""
         return with_adjacency(graph, with_loops(graph.adjacency, "drop")).with_labels_of(NO_NODES)
 

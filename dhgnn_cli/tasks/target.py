@@ -85,7 +85,7 @@ class YesOrNo(Target):
 
 
 @dataclass(frozen=True)
-class Pairs(YesOrNo):
+class EdgeOrNot(YesOrNo):
     """Whether a pair of nodes is an edge."""
 
     kind = "pair"

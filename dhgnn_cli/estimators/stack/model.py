@@ -39,7 +39,7 @@ class StackSettings(Schema):
         return ",".join(names)
 
 
-class Stack(Estimator, Method):
+class StackEstimator(Estimator, Method):
     schema = StackSettings
     blend: Blend
 
@@ -77,4 +77,4 @@ class Stack(Estimator, Method):
         self.blend = Blend(**weights.notes)
 
 
-MODEL = Stack
+MODEL = StackEstimator

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from dhgnn_cli import __version__
 from dhgnn_cli.reporting.figures import figure_of, inline
 from dhgnn_cli.reporting.findings import Finding
 from dhgnn_cli.reporting.folder import CAPTIONS, captioned
@@ -18,6 +17,7 @@ from dhgnn_cli.reporting.report import build
 from dhgnn_cli.reporting.results import GraphVersion, Results
 from dhgnn_cli.reporting.selection import common_metric
 from dhgnn_cli.reporting.table import ReportTable
+from dhgnn_cli.version import __version__
 
 TOLD = {
     "graphs": None,
