@@ -8,10 +8,11 @@ from typing import Annotated
 
 import typer
 
+from dhgnn_cli import process
 from dhgnn_cli.cli import render
 from dhgnn_cli.cli.download_bar import show_downloads
 from dhgnn_cli.errors import UserError
-from dhgnn_cli.version import __version__, process
+from dhgnn_cli.version import __version__
 
 # Each module imports its engine inside `command`, so that --help stays instant.
 COMMANDS = {
