@@ -128,3 +128,43 @@ def search(outcomes, importance):
         for number, (state, value) in enumerate(outcomes)
     ]
     return analysis("tune", model="dhgnn", trials=trials, best=trials[0], importance=importance)
+
+
+def errors_of(runs, names=("cat", "dog"), **changes):
+    """Each class has one node more than the last. One of each is taken for the next class."""
+    size, run = len(names), runs[0]
+    confusion = [[0] * size for _ in names]
+    for row in range(size):
+        confusion[row][row], confusion[row][(row + 1) % size] = row + 1, 1
+    shares = [100 * (row + 1) / (row + 2) for row in range(size)]
+    errors = {
+        "kind": "class",
+        "predictions": sum(map(sum, confusion)),
+        "classes": [
+            {"name": name, "precision": shares[row], "recall": shares[row], "support": row + 2}
+            for row, name in enumerate(names)
+        ],
+        "confusion": confusion if size <= 60 else None,
+        "confusions": [{"label": names[0], "prediction": names[1], "count": 1}],
+        "calibration": {"error": 5.0, "bins": [{"confidence": 65, "accuracy": 60, "count": 5}]},
+        "by_degree": {
+            "metric": "accuracy",
+            "bands": [{"low": 4, "high": 15, "count": 5, "score": 60}],
+        },
+    }
+    result = {"runs": [own.id for own in runs], "splits": [own.split for own in runs]}
+    return _of_run("errors", run, result | {"errors": errors | changes})
+
+
+def explanation(run, worths, **changes):
+    inputs = [
+        {"kind": "column", "name": name, "worth": worth, "loss": 0.25}
+        for name, worth in worths.items()
+    ]
+    result = {"run": run.id, "split": run.split, "score": 60.0, "inputs": inputs}
+    return _of_run("explain", run, result | changes)
+
+
+def _of_run(kind, run, result):
+    about = {key: getattr(run, key) for key in ("dataset", "data_hash", "task", "model", "metric")}
+    return Analysis(kind, slug(run.dataset, run.model, run.group[:6]), about | result)
