@@ -36,9 +36,11 @@ def brief(results: Results, parts: Sequence[str], data_dir: Path | None) -> list
 
 
 def _brief(results: Results, name: str, parts: Sequence[str], data_dir: Path | None) -> Subject:
-    graph = None
-    with suppress(UserError, OSError):
+    try:
         graph = load_graph(name, data_dir)
+    except (UserError, OSError) as error:
+        graph = None
+        log.info("The page goes without the graph %s. %s", name, error)
     records = [record for record in results.records if record.dataset == name]
     hashes = _present_hashes(results, name, graph, records)
     leaders, restored = {}, {}
@@ -85,13 +87,19 @@ def _leader(
             run, runs, _ = best_runs(recipes, graph, partial(restore, store, graph=graph))
             if run.record.data_hash in hashes or not any(r.data_hash in hashes for r in records):
                 return runs, run
-    current = [runs for runs in recipes if runs[0].data_hash in hashes]
-    pooled = pool(records)[::-1]
-    recipes = current or [r for r in pooled if r[0].data_hash in hashes] or recipes or pooled
-    version = (recipes[0][0].data_hash, recipes[0][0].protocol)
-    return best_by_validation(
-        [r for r in recipes if (r[0].data_hash, r[0].protocol) == version]
-    ), None
+    usable = {runs[0].group for runs in recipes}
+
+    def standing(runs: list[RunRecord]) -> tuple[bool, ...]:
+        """Changed settings that `train` did not give are most likely a row of a study."""
+        run, other = runs[0], runs[0].group not in usable
+        return run.data_hash not in hashes, other, other and bool(run.overrides)
+
+    def field(runs: list[RunRecord]) -> tuple[object, ...]:
+        return standing(runs), runs[0].data_hash, runs[0].protocol
+
+    newest_first = sorted(pool(records), key=lambda runs: runs[-1].created, reverse=True)
+    first = field(min(newest_first, key=standing))
+    return best_by_validation([runs for runs in newest_first if field(runs) == first]), None
 
 
 @contextmanager

@@ -122,6 +122,13 @@ def test_numbers_and_several_labels(dhgnn, kind):
         assert f"is {errors['calibration']['error']:.1f} points away" in html
 
 
+def test_a_rare_class_is_told_in_words(dhgnn, store):
+    curve = {"class": "cat", "recall": [100], "precision": [40], "threshold": [0.1]}
+    store.save_analysis(errors_of(train(store, [70], dataset="mine"), precision_recall=curve))
+    (told,) = (text for text in texts(page(dhgnn, "--table=errors"), "p") if "rarer" in text)
+    assert "'cat', 50.0% are found" in told
+
+
 def test_users_text_stays_text(dhgnn, store):
     names, dataset = ["<script>", r"$\bad{$", "a & b", "图", "{{ 1 }}"], '"><i>\x01'
     runs = train(store, [70], dataset=dataset)
@@ -137,6 +144,7 @@ def test_each_graph_has_a_section_and_the_catalogue_its_tables(dhgnn, store):
     store.save_analysis(ablation())
     train(store, [99], [50], dataset="mine", model="gcn")
     store.save_analysis(errors_of(train(store, [10], [60], dataset="mine", model="mlp")))
+    train(store, [55], [90], dataset="mine", overrides={"lr": 1})
     train(store, [82], dataset="pairs", task="link")
     html = page(dhgnn)
     assert texts(html, "h2") == ["mine", "pairs", "Benchmark graphs"]

@@ -57,9 +57,9 @@ def _classes(axes: Axes, errors: Errors) -> None:
         axes.set_yticks(places, [shortened(own["name"], 20) for own in classes])
         axes.set(xlim=(0, 100), ylim=(max(len(classes), 3) - 0.4, -0.6), xlabel="%")
     axes.grid(axis="y" if many else "x")
-    axes.set_title(f"Precision and recall by {class_noun(errors)}", pad=18)
+    axes.set_title(f"Precision and recall by {class_noun(errors)}", pad=22)
     axes.legend(
-        loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0, borderpad=0.2
+        loc="lower center", bbox_to_anchor=(0.5, 1.02), ncols=2, borderaxespad=0, borderpad=0.2
     )
 
 

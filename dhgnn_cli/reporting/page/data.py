@@ -17,7 +17,8 @@ from dhgnn_cli.store import Analysis
 
 GONE = (
     "This graph could not be read from the data folder, so its columns are not listed. The page"
-    " describes the data as they were when last used."
+    " describes the data as they were when last used. To bring the graph back, give its folder"
+    " with --data-dir, or run dhgnn import again."
 )
 HOMOPHILY = (
     "Homophily is how far linked nodes have like labels. Where it is low, the edges can still be"

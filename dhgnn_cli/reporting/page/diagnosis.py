@@ -55,8 +55,8 @@ def errors_topic(subject: Subject, results: Results, finding: Finding | None) ->
                 Picture(inline(error_figures.panel, errors, key), CAPTIONS[key], small=True)
                 for key in error_figures.panels(errors)
             ]
-            tables = detail_tables(result)
-            return Topic("Errors", [], sentences, pictures, tables[:1], tables[1:])
+            tables, shown = detail_tables(result), int("classes" in errors)
+            return Topic("Errors", [], sentences, pictures, tables[:shown], tables[shown:])
     if "node" not in subject.leaders or (subject.graph and not subject.graph.imported):
         return Topic("Errors")
     command = train_command(subject, subject.leaders["node"][-1])
@@ -90,7 +90,12 @@ def explanation_topic(subject: Subject, results: Results, task: str) -> Topic:
 
 def _remarks(errors: Errors) -> Iterator[str]:
     judged = [own for own in errors.get("classes", ()) if own["support"] >= ENOUGH_SUPPORT]
-    if len(judged) > 1 and (worst := min(judged, key=lambda own: own["recall"]))["recall"] < 100:
+    if curve := errors.get("precision_recall"):
+        (rare,) = (own for own in errors["classes"] if own["name"] == curve["class"])
+        yield f"Of the rarer class, '{rare['name']}', {rare['recall']:.1f}% are found."
+        if rare["precision"] is not None:
+            yield f"Where the model predicts it, it is right {rare['precision']:.1f}% of the time."
+    elif len(judged) > 1 and (worst := min(judged, key=lambda own: own["recall"]))["recall"] < 100:
         among = f" with {ENOUGH_SUPPORT} test nodes or more" * (judged != errors["classes"])
         yield (
             f"The hardest {class_noun(errors)}{among} is '{worst['name']}': {worst['recall']:.1f}%"

@@ -30,6 +30,10 @@ MEANINGS = {
     "r2": "R² is the share of the label's variance that is explained. The mean would score 0.",
     "log_r2": "R² of the log is the share of variance explained, on the label's logarithm.",
     "micro_f1": "Micro F1 balances how many of the given labels are right with how many are found.",
+    "macro_f1": "Macro F1 balances right and found for each class, and counts all classes alike.",
+    "ap": "AP is the mean precision down a ranked list. Guessing gives the share of positives.",
+    "mae": "MAE is the mean size of an error, in the label's units.",
+    "rmse": "RMSE is like MAE, but weighs large errors more.",
 }
 SPLITS = {
     ("node", "random"): "at random",
@@ -64,7 +68,9 @@ def scores_topic(subject: Subject, results: Results, task: str, errors: Finding 
             f" The default training measures it: {subject.command('train')}"
         )
     topic.sentences.append(_method(runs))
-    topic.tables.append(comparison_table(runs, assessed))
+    compared = comparison_table(runs, assessed)
+    others = [MEANINGS[m] for m in MEANINGS if m in run.test and m != common_metric(runs)]
+    topic.tables.append(replace(compared, notes=[*compared.notes, " ".join(others)]))
     topic.tables += [_members(runs)] * bool(run.members)
     own = results.about([GraphVersion(subject.dataset, hash) for hash in hashes])
     rivals = (node_tables if task == "node" else link_tables)(own, select(own))
@@ -80,7 +86,7 @@ def headline(runs: list[RunRecord]) -> str | None:
 
 def train_command(subject: Subject, run: RunRecord) -> str:
     flags = ["--task", run.task] * (run.task != "node") + ["--model", run.model]
-    flags += ["--recipe", run.recipe] * (run.recipe not in ("auto", "default"))
+    flags += ["--recipe", run.recipe]
     for key, value in run.overrides.items():
         flags += ["--set", f"{key}={setting(value)}"]
     flags += ["--ensemble", str(run.ensemble)] * (run.ensemble > 1)
