@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import softmax
 
 from dhgnn_cli.tasks.target import Target
 
-# The pull of the weights towards equal shares, in validation rows' worth of loss. It decides only
-# where validation is too small, or too easy, to tell the members apart.
-PULL = 1.0
+# The pull of the weights towards their first guess, in validation rows' worth of loss. It decides
+# only where validation is too small, or too easy, to tell the members apart.
+PULL = 30.0
+# In that guess, a member whose own loss is this share above the lowest gets 1/e of the weight.
+TOLERANCE = 0.2
 # Past this many outputs, an even sample of the rows fits a handful of weights as well.
 MOST_OUTPUTS = 2_000_000
 
@@ -33,8 +36,12 @@ class Blend:
         step = -(-len(truth) * target.width // MOST_OUTPUTS)
         members, truth = np.stack([own[::step] for own in outputs.values()]), truth[::step]
         # Alone, a member's best weight is the inverse of its temperature.
-        sharpness = np.array([_weights(target, own[None], truth)[0] for own in members])
-        *weights, offset = _weights(target, members * sharpness[:, None, None], truth)
+        alone = np.array([_weights(target, own[None], truth, np.ones(1), 1) for own in members])
+        sharpness = alone[:, 0]
+        members = members * sharpness[:, None, None]
+        losses = np.array([target.loss(own, truth) for own in members + alone[:, 1, None, None]])
+        guess = softmax(-losses / (TOLERANCE * losses.min() + 1e-12))
+        *weights, offset = _weights(target, members, truth, guess, PULL)
         factors = np.array(weights) * sharpness
         if not factors.any():
             # No member beats a constant. Their mean still ranks, where a constant would not.
@@ -44,18 +51,20 @@ class Blend:
         return cls(used, float(offset)), dict(zip(outputs, shares / shares.sum(), strict=True))
 
 
-def _weights(target: Target, members: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def _weights(
+    target: Target, members: np.ndarray, truth: np.ndarray, guess: np.ndarray, pull: float
+) -> np.ndarray:
     """A weight per member, and then an offset. The problem is convex."""
     from scipy.optimize import minimize
 
     members, wanted, rows = members.astype(float), target.encode(truth), len(truth)
-    start = np.append(np.full(len(members), 1 / len(members)), 0)
+    start = np.append(guess, 0)
 
     def loss_and_slope(point: np.ndarray) -> tuple[float, np.ndarray]:
         blended, away = np.tensordot(point[:-1], members, 1) + point[-1], point - start
         errors = target.expected(blended) - wanted
-        slope = np.append(np.tensordot(members, errors, 2), errors.sum()) + PULL * away
-        return target.loss(blended, truth) + PULL * (away @ away) / 2 / rows, slope / rows
+        slope = np.append(np.tensordot(members, errors, 2), errors.sum()) + pull * away
+        return target.loss(blended, truth) + pull * (away @ away) / 2 / rows, slope / rows
 
     bounds = [*[(0, None)] * len(members), (None, None)]
     return np.asarray(minimize(loss_and_slope, start, jac=True, bounds=bounds).x)

@@ -16,6 +16,7 @@ ABOUT = About(
 
 
 class TreesSettings(Boosting):
+    leaf_size: Count = 5
     graph: bool = True
     """If false, a node's own columns alone: no edges, and no neighbours' labels."""
     candidates: Count = 8

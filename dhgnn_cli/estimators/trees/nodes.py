@@ -6,12 +6,13 @@ class's own trees then add what is particular to it.
 """
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.special import log_expit
 
-from dhgnn_cli.estimators.trees.booster import Booster, environment
+from dhgnn_cli.estimators.trees.booster import Booster, Rows, environment
 from dhgnn_cli.estimators.votes.voter import Cases, Voter
 from dhgnn_cli.models.estimator import FitSummary
 from dhgnn_cli.weights import Weights
@@ -22,11 +23,16 @@ FEW_CLASSES, MANY_CLASSES = 8, 100
 HASTE = 2
 # Shared trees that go on past this share of `rounds` are learning what own trees learn faster.
 SHARED_ROUNDS = 0.12
+# A few greedy rounds choose the columns: those with this share of their gain, or else this many.
+PILOT = {"rounds": 20, "stop_after": 3, "shrinkage": 0.3, "random_cuts": False}
+KEPT_GAIN, FEWEST_KEPT = 0.95, 32
 
 
 class NodeTrees(Voter):
     boosters: dict[str, Booster]
     """`shared`, `own`, or both."""
+    kept: np.ndarray = np.empty(0, np.int64)
+    """The columns of the own trees."""
 
     def learn(self, train: Cases, val: Cases) -> FitSummary:
         start, both, target = time.perf_counter(), (train, val), self.target
@@ -39,7 +45,9 @@ class NodeTrees(Voter):
             rounds = 1 + int(SHARED_ROUNDS * settings.rounds) if owns else settings.rounds
             rows = [(self._pairs(cases), self._of_candidates(cases).ravel()) for cases in both]
             first = settings.model_copy(update={"rounds": rounds})
-            self.boosters["shared"] = Booster.fit(*rows, first, self.context, objective="binary")
+            self.boosters["shared"] = Booster.fit(
+                rows[0], rows[1], first, self.context, objective="binary"
+            )
         if owns:
             goal: dict[str, Any] = {"objective": "l2" if target.kind == "number" else "binary"}
             wanted = [target.encode(cases.truth)[:, -1].copy() for cases in both]
@@ -49,7 +57,9 @@ class NodeTrees(Voter):
             if shares:
                 goal["starts"] = [self._shared_outputs(cases) for cases in both]
             rows = list(zip(map(self._nodes, both), wanted, strict=True))
-            self.boosters["own"] = Booster.fit(*rows, settings, self.context, **goal)
+            self.kept = self._useful_columns(rows[0], rows[1], goal)
+            rows = [(table.take(self.kept, axis=1), labels) for table, labels in rows]
+            self.boosters["own"] = Booster.fit(rows[0], rows[1], settings, self.context, **goal)
         best = sum(booster.best_round for booster in self.boosters.values())
         rounds = sum(booster.rounds for booster in self.boosters.values())
         each = 1000 * (time.perf_counter() - start) / max(rounds, 1)
@@ -60,16 +70,18 @@ class NodeTrees(Voter):
         if "shared" in self.boosters:
             outputs += self._shared_outputs(cases)
         if "own" in self.boosters:
-            own = self.boosters["own"].outputs(self._nodes(cases))
+            own = self.boosters["own"].outputs(self._nodes(cases).take(self.kept, axis=1))
             # Of two classes, the trees score the second.
             outputs[:, -own.shape[1] :] += own
         return outputs
 
     def learnt(self) -> Weights:
-        return Weights({name: booster.array() for name, booster in self.boosters.items()})
+        trees = Weights({name: booster.array() for name, booster in self.boosters.items()})
+        return Weights({"kept": self.kept}).with_parts({"trees": trees})
 
     def recall(self, learnt: Weights) -> None:
-        self.boosters = {n: Booster.load(array, self.context) for n, array in learnt.arrays.items()}
+        self.kept, trees = learnt.arrays["kept"], learnt.part("trees").arrays
+        self.boosters = {name: Booster.load(array, self.context) for name, array in trees.items()}
 
     def _kinds(self) -> tuple[bool, bool]:
         """Whether there are shared trees, and whether there are own ones."""
@@ -77,6 +89,17 @@ class NodeTrees(Voter):
             return True, False
         width = self.target.width
         return width > max(2, min(FEW_CLASSES, self.settings.candidates)), width <= MANY_CLASSES
+
+    def _useful_columns(self, train: Rows, val: Rows, goal: dict[str, Any]) -> np.ndarray:
+        """Without the others, trees are quicker and less misled."""
+        if train[0].shape[1] <= FEWEST_KEPT:
+            return np.arange(train[0].shape[1])
+        quiet = replace(self.context, on_epoch=None)
+        pilot = Booster.fit(train, val, self.settings.model_copy(update=PILOT), quiet, **goal)
+        gains = pilot.model.feature_importance("gain")
+        order = np.argsort(-gains, kind="stable")
+        enough = np.searchsorted(gains[order].cumsum(), KEPT_GAIN * gains.sum()) + 1
+        return np.sort(order[: max(FEWEST_KEPT, enough)])
 
     def _of_candidates(self, cases: Cases) -> np.ndarray:
         return np.take_along_axis(self.target.encode(cases.truth), cases.evidence.candidates, 1)

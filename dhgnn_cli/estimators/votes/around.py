@@ -21,6 +21,12 @@ def summaries(matrix: sp.csr_array, values: np.ndarray) -> np.ndarray:
     return out
 
 
+def balance(out: np.ndarray, into: np.ndarray) -> np.ndarray:
+    """From -1 to 1: how far what a node sends exceeds what it gets. Trees cannot subtract."""
+    out, into = out.astype(float), into.astype(float)
+    return np.asarray((out - into) / (np.abs(out) + np.abs(into)).clip(1e-300))
+
+
 def unusual_edges(graph: Graph, names: list[str]) -> list[np.ndarray]:
     """Per edge column and direction, how a node's values differ from their other ends' means.
 

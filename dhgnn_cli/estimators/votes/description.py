@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from dhgnn_cli.analysis.heuristics import column_rarity, unit_features
 from dhgnn_cli.data.features import joined
 from dhgnn_cli.data.graph import Graph
-from dhgnn_cli.estimators.votes.around import clustering, summaries, unusual_edges
+from dhgnn_cli.estimators.votes.around import balance, clustering, summaries, unusual_edges
 from dhgnn_cli.estimators.votes.operators import averaging, directions, operators
 from dhgnn_cli.estimators.votes.tally import Operator
 from dhgnn_cli.inputs.groups import GROUPS, OWN, Group, fit_groups, groups_weights, load_groups
@@ -88,26 +88,33 @@ class Description:
         found["own"] = _table(own, graph.nodes)
         found |= {name: blocks[name] for name in ("edges", "spectral") if name in blocks}
         if self.ways:
-            ways = {way: directions(graph)[way] for way in self.ways}
-            either = directions(graph)["out"] + directions(graph)["in"]
-            degrees = [np.log1p(np.diff(m.indptr)) for m in (*ways.values(), either)]
-            shape = np.column_stack([*degrees, clustering(either)])
-            found["structure"] = _table([shape[:, -1:], blocks.get("structure")], graph.nodes)
-            seen = _table([shape, found["own"], found.get("edges")], graph.nodes)[:, :SUMMARISED]
-            near, far = [], []
-            for matrix in ways.values():
-                summary = summaries(matrix, seen)
-                near.append(summary.reshape(graph.nodes, -1))
-                far.append(summaries(matrix, summary[:, 0])[:, 0])
-            found["neighbours"], found["two steps"] = np.hstack(near), np.hstack(far)
-            if "edges" in self.groups:
-                entries = self.groups["edges"].fitted.notes["columns"]
-                names = [entry["name"] for entry in entries if entry["kind"] in ("number", "time")]
-                found["unusual edges"] = _table(unusual_edges(graph, names), graph.nodes)
-            if wide is not None:
-                means = [averaging(matrix) @ found["topics"] for matrix in ways.values()]
-                found["neighbours' topics"] = np.hstack(means)
+            found |= self._surroundings(graph, found, blocks.get("structure"))
         return {name: block for name, block in found.items() if block.shape[1]}
+
+    def _surroundings(
+        self, graph: Graph, columns: dict[str, np.ndarray], structure: Any
+    ) -> dict[str, np.ndarray]:
+        ways, nodes = [directions(graph)[way] for way in self.ways], graph.nodes
+        either = directions(graph)["out"] + directions(graph)["in"]
+        degrees = np.column_stack([np.diff(matrix.indptr) for matrix in (*ways, either)])
+        shape = np.column_stack([np.log1p(degrees), clustering(either)])
+        found = {"structure": _table([shape[:, -1:], structure], nodes)}
+        if len(ways) == 2:
+            sides = [degrees[:, :2], *([columns["edges"]] if "edges" in columns else [])]
+            found["balance"] = _table([balance(*np.hsplit(both, 2)) for both in sides], nodes)
+        if "edges" in self.groups:
+            entries = self.groups["edges"].fitted.notes["columns"]
+            names = [entry["name"] for entry in entries if entry["kind"] in ("number", "time")]
+            found["unusual edges"] = _table(unusual_edges(graph, names), nodes)
+        seen = _table([shape, columns["own"], columns.get("edges")], nodes)[:, :SUMMARISED]
+        near = [summaries(matrix, seen) for matrix in ways]
+        found["neighbours"] = np.hstack([summary.reshape(nodes, -1) for summary in near])
+        far = [summaries(matrix, own[:, 0])[:, 0] for matrix, own in zip(ways, near, strict=True)]
+        found["two steps"] = np.hstack(far)
+        if "topics" in columns:
+            means = [averaging(matrix) @ columns["topics"] for matrix in ways]
+            found["neighbours' topics"] = np.hstack(means)
+        return found
 
     @cached_property
     def _checksum(self) -> str:
