@@ -107,6 +107,7 @@ def command(
 ) -> None:
     """Make a dataset of your own tables or graph file."""
     given = dict(locals())
+    from dhgnn_cli.data.leaks import LEAK
     from dhgnn_cli.data.storage import check_name, save_graph
     from dhgnn_cli.data.tables.build import import_tables
     from dhgnn_cli.data.tables.options import ImportOptions
@@ -115,10 +116,13 @@ def command(
     chosen = ImportOptions(**{field.name: given[field.name] for field in fields(ImportOptions)})
     graph, summary = import_tables(name, chosen)
     save_graph(graph, data_dir, force=force)
+    leaks = [note for note in summary["notes"] if note.startswith(LEAK)]
     if json:
         render.as_json(summary)
     else:
-        _show(summary)
+        _show(summary | {"notes": [note for note in summary["notes"] if note not in leaks]})
+    for note in leaks:
+        render.note(note)
 
 
 def _show(summary: dict[str, Any]) -> None:

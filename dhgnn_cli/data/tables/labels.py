@@ -42,7 +42,7 @@ def read_labels(table: CellTable, column: int, options: ImportOptions, *, truste
         labels = Labels("class", codes.astype(np.int64), tuple(cells))
     else:
         if not options.as_is:
-            _ask_about_placeholders(table, column, cells)
+            _ask_about_placeholders(table, column, cells, has_blanks=bool((codes < 0).any()))
         labels = _by_kind(table, column, kind, cells, codes)
     check_limit(what, len(labels.classes), "classes")
     alike = [name for name in lookalikes(labels.classes) if len(name) > 2]
@@ -70,7 +70,9 @@ def _too_many(classes: int, rows: np.ndarray) -> bool:
     return classes > max(MIN_DISTINCT_TO_DOUBT, len(rows) / 2)
 
 
-def _ask_about_placeholders(table: CellTable, column: int, cells: list[str]) -> None:
+def _ask_about_placeholders(
+    table: CellTable, column: int, cells: list[str], has_blanks: bool
+) -> None:
     gaps = [cell for cell in cells if cell.casefold() in MISSING or not plain_name(cell)]
     doubts = [cell for cell in cells if NO_LABEL.fullmatch(plain_name(cell)) or ERROR.match(cell)]
     rest = [cell for cell in cells if cell not in gaps and cell not in doubts]
@@ -84,7 +86,9 @@ def _ask_about_placeholders(table: CellTable, column: int, cells: list[str]) -> 
         graded = len(rest) <= MIN_DISTINCT_TO_DOUBT
         doubts += [cell for cell in gaps if graded and cell.casefold() == "none"]
     else:
-        doubts += [cell for cell in gaps if not _is_one_of(cell, rest)]
+        # A program writes its gaps in one way: beside empty cells, its NA is a word.
+        words = ("NA",) * has_blanks
+        doubts += [cell for cell in gaps if cell not in words and not _is_one_of(cell, rest)]
     if doubts:
         flags = " ".join(f"--unlabelled '{cell}'" for cell in doubts)
         table.refuse(

@@ -7,6 +7,7 @@ import numpy as np
 
 from dhgnn_cli.data.columns import Column
 from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.data.leaks import leak_notes
 from dhgnn_cli.data.tables.options import ImportOptions
 from dhgnn_cli.data.tables.roles import Roles
 from dhgnn_cli.data.tables.source import MISSING, lookalikes
@@ -55,7 +56,7 @@ def summarise(
         "missing_id_examples": unlisted[:EXAMPLES].tolist(),
         "files": files,
         "columns": columns,
-        "notes": notes + _notes(graph, columns),
+        "notes": notes + _notes(graph, columns) + leak_notes(graph),
     }
 
 
