@@ -64,7 +64,7 @@ class Topic:
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     title: str
     topics: list[Topic]
     highlights: list[tuple[str, str]] = field(default_factory=list)

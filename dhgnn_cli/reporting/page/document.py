@@ -9,7 +9,7 @@ from dhgnn_cli.reporting.figures import figure_of, inline
 from dhgnn_cli.reporting.findings import Finding
 from dhgnn_cli.reporting.folder import CAPTIONS, captioned
 from dhgnn_cli.reporting.names import metric_named
-from dhgnn_cli.reporting.page.content import Picture, Section, Subject, Topic
+from dhgnn_cli.reporting.page.content import Chapter, Picture, Subject, Topic
 from dhgnn_cli.reporting.page.data import data_topic, homophily_topic
 from dhgnn_cli.reporting.page.diagnosis import errors_topic, explanation_topic, leading_finding
 from dhgnn_cli.reporting.page.scores import headline, scores_topic
@@ -40,7 +40,7 @@ def document(results: Results, subjects: Sequence[Subject], parts: Sequence[str]
     catalogue = results.about([*others, *map(GraphVersion, results.paper_graphs)])
     tables, pictures = _tables(catalogue, parts), _pictures(catalogue, parts, CAPTIONS)
     topics = [Topic("Tables", tables=tables), Topic("Figures", pictures=pictures)]
-    sections.append(Section("Benchmark graphs", list(filter(None, topics))))
+    sections.append(Chapter("Benchmark graphs", list(filter(None, topics))))
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -57,7 +57,7 @@ def document(results: Results, subjects: Sequence[Subject], parts: Sequence[str]
     )
 
 
-def _own_section(results: Results, subject: Subject, parts: Sequence[str]) -> Section:
+def _own_section(results: Results, subject: Subject, parts: Sequence[str]) -> Chapter:
     own = results.about([GraphVersion(subject.dataset, hash) for hash in subject.hashes])
     errors = leading_finding(subject, own, "errors", "node")
     builders = [
@@ -75,7 +75,7 @@ def _own_section(results: Results, subject: Subject, parts: Sequence[str]) -> Se
     tables = _tables(own, [part for part in parts if part not in TOLD])
     topics.append(Topic("Further details", pictures=pictures, folded=tables))
     highlights = _highlights(subject, errors) if {"node", "link"} & {*parts} else []
-    return Section(subject.dataset, list(filter(None, topics)), highlights)
+    return Chapter(subject.dataset, list(filter(None, topics)), highlights)
 
 
 def _highlights(subject: Subject, errors: Finding | None) -> list[tuple[str, str]]:
