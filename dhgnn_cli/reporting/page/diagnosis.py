@@ -26,7 +26,6 @@ CAPTIONS = {
     " the prediction was too low.",
     "by_degree": "Whether nodes with few neighbours fare worse. n counts the predictions.",
 }
-INPUTS = {"column": "the column '{}'", "edge column": "the edge column '{}'"}
 
 
 def leading_finding(subject: Subject, results: Results, kind: str, task: str) -> Finding | None:
@@ -118,6 +117,12 @@ def _remarks(errors: Errors) -> Iterator[str]:
         )
 
 
+def _input_name(own: dict[str, Any]) -> str:
+    if own["kind"] in ("column", "edge column"):
+        return f"the {own['kind']} '{own['name']}'"
+    return f"the {own['name'].removeprefix('all ')}"
+
+
 def _reliance(result: dict[str, Any]) -> list[str]:
     method = (
         "To see what the model relies on, each input was shuffled in turn, and the model scored"
@@ -125,7 +130,7 @@ def _reliance(result: dict[str, Any]) -> list[str]:
         " describes the model, and proves no cause."
     )
     leading = [
-        INPUTS.get(own["kind"], "the {}").format(own["name"]) + f" ({own['worth']:.1f} points)"
+        _input_name(own) + f" ({own['worth']:.1f} points)"
         for own in result["inputs"][:3]
         if round(own["worth"] or 0, 1) > 0
     ]

@@ -68,6 +68,8 @@ def scores_topic(subject: Subject, results: Results, task: str, errors: Finding 
             f" The default training measures it: {subject.command('train')}"
         )
     topic.sentences.append(_method(runs))
+    if _ignores_direction(subject, run):
+        topic.sentences.append("This model was trained on the edges without their direction.")
     compared = comparison_table(runs, assessed)
     others = [MEANINGS[m] for m in MEANINGS if m in run.test and m != common_metric(runs)]
     topic.tables.append(replace(compared, notes=[*compared.notes, " ".join(others)]))
@@ -90,8 +92,11 @@ def train_command(subject: Subject, run: RunRecord) -> str:
     for key, value in run.overrides.items():
         flags += ["--set", f"{key}={setting(value)}"]
     flags += ["--ensemble", str(run.ensemble)] * (run.ensemble > 1)
-    turned = subject.graph is not None and subject.graph.directed != run.statistics["directed"]
-    return subject.command("train", *flags, *["--undirected"] * turned)
+    return subject.command("train", *flags, *["--undirected"] * _ignores_direction(subject, run))
+
+
+def _ignores_direction(subject: Subject, run: RunRecord) -> bool:
+    return bool(subject.graph and subject.graph.directed and not run.statistics["directed"])
 
 
 def _leader(runs: list[RunRecord], predicts: bool) -> str:
