@@ -114,7 +114,8 @@ def test_numbers_and_several_labels(dhgnn, kind):
     )
     errors = dhgnn(*VOTES).json["errors"]
     html = page(dhgnn)
-    assert texts(html, "h2")[:5] == TOPICS and 'class="notice"' not in html
+    assert texts(html, "h2")[:5] == TOPICS and not texts(html, "code")
+    assert "the column 'years' nearly copies the label" in unescape(html)
     if kind == "number":
         assert f"does so {errors['coverage']:.1f}% of the time" in html
     else:

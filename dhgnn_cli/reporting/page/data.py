@@ -6,6 +6,7 @@ import numpy as np
 
 from dhgnn_cli.analysis.terms import has_ratios, label_kind
 from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.data.leaks import leak_notes
 from dhgnn_cli.data.tables.summary import describe_column
 from dhgnn_cli.metrics import counted
 from dhgnn_cli.reporting.datasets import hop_tables, measure_tables
@@ -38,6 +39,7 @@ def data_topic(subject: Subject, results: Results) -> Topic:
         topic.notices.append(Notice(GONE))
         topic.sentences += map(_size, list(results.statistics.values())[:1])
         return topic
+    topic.notices += map(Notice, leak_notes(graph) if graph.imported else ())
     topic.sentences += [_size(graph.statistics()), _label(graph)]
     if graph.columns == ():
         topic.sentences.append("The nodes have no other columns, so a model has only the edges.")
