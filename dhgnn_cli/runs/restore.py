@@ -43,8 +43,9 @@ class Restored:
 
     @property
     def reads_labels(self) -> bool:
-        members = self.context.members.values()
-        return not self.is_network and (not members or any(m.reads_labels for m in members))
+        if members := self.context.members.values():
+            return any(member.reads_labels for member in members)
+        return not self.is_network and self.record.settings.get("graph", True)
 
     @property
     def tied_to_graph(self) -> bool:
