@@ -103,5 +103,5 @@ def test_summaries_of_neighbours_by_hand():
     found = summaries(graph.adjacency, np.array([[9], [1], [3], [np.nan]]))[:, :, 0]
     np.testing.assert_equal(found, [[2, 1, 3, 1], [3, 3, 3, 0], [np.nan] * 4, [np.nan] * 4])
     assert clustering(graph.adjacency + graph.adjacency.T) == pytest.approx([1 / 3, 1, 1, 0])
-    # Node 0 pays 3 on average, so node 3 got 4 more than usual.
-    assert unusual_edges(graph, ["amount"])[1][1:, 0].tolist() == [-2, -1, 4]
+    # Node 0 mostly pays 1, so node 3 got 6 more than usual.
+    assert unusual_edges(graph, ["amount"])[1][1:, 0].tolist() == [0, 0, 6]

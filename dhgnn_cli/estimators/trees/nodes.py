@@ -116,6 +116,9 @@ class NodeTrees(Voter):
         found, blocks = cases.evidence, [np.zeros((len(cases), 1)), *cases.columns.values()]
         if "shared" in self.boosters:
             return np.hstack([*blocks, found.mix], dtype=np.float32)
+        if found.candidates.shape[1] == 1:
+            # Of a rare class, three neighbours say more than a share of a half.
+            blocks += [*(found.shares * found.weights[:, :, None])]
         return np.hstack([*blocks, found.trust, *found.shares, *found.guesses], dtype=np.float32)
 
     def _pairs(self, cases: Cases) -> np.ndarray:

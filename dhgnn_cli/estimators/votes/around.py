@@ -28,24 +28,20 @@ def balance(out: np.ndarray, into: np.ndarray) -> np.ndarray:
 
 
 def unusual_edges(graph: Graph, names: list[str]) -> list[np.ndarray]:
-    """Per edge column and direction, how a node's values differ from their other ends' means.
+    """Per edge column and direction, how a node's values differ from their other ends' medians.
 
     A rating says more if its giver seldom gives it, and a payment if its payer seldom pays so much.
     """
     table, found = edge_rows(graph), []
     ends, rows = arcs(graph, table)
-    values = [edge_column(table, name, "number").values[rows] for name in names]
+    values = [
+        edge_column(table, name, "number").values[rows].clip(-LARGEST, LARGEST) for name in names
+    ]
     for own, other in (ends, ends[::-1])[: 1 + graph.directed]:
         order = np.argsort(own, kind="stable")
         starts = np.append(0, np.bincount(own, minlength=graph.nodes).cumsum())
         for column in values:
-            column, known = column.clip(-LARGEST, LARGEST), ~np.isnan(column)
-            sums, counts = (
-                np.bincount(other[known], w, graph.nodes) for w in (column[known], None)
-            )
-            gaps = column - (sums / counts.clip(1))[other]
-            # What is left of equal values after rounding is no difference.
-            gaps[np.abs(gaps) < 1e-12 * np.abs(column)] = 0
+            gaps = column - _medians(column, other, graph.nodes)[other]
             found.append(np.column_stack(row_summaries(starts, gaps[order])[:4]))
     return found
 
@@ -59,6 +55,15 @@ def clustering(either: sp.csr_array) -> np.ndarray:
     counts = np.zeros(len(order))
     _kernels()[1](csr_arrays(upward.indptr, upward.indices, upward.data), counts)
     return np.asarray(2 * counts[order.argsort()] / np.maximum(degrees * (degrees - 1.0), 1))
+
+
+def _medians(values: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
+    """Each owner's upper median, which is one of its values. NaN if it has none."""
+    known = ~np.isnan(values)
+    values, owners = values[known], owners[known]
+    sizes = np.bincount(owners, minlength=count)
+    ascending = np.append(values[np.lexsort((values, owners))], np.nan)
+    return ascending[np.where(sizes > 0, sizes.cumsum() - sizes + sizes // 2, -1)]
 
 
 def _summarise(matrix: Any, values: Any, out: Any) -> None:
