@@ -50,6 +50,8 @@ class Settings(Schema):
 
     lr: Positive = 0.01
     weight_decay: NonNegative = 5e-4
+    shrinkage: NonNegative = 0.0
+    """Divided by the number of training nodes or edges, it is added to `weight_decay`."""
     optimizer: Literal["adam", "adamw"] = "adam"
     epochs: Count = 1000
     patience: Count = 100

@@ -348,6 +348,7 @@ layers: 2
 hidden: 64
 lr: 0.02
 weight_decay: 1.0e-05
+shrinkage: 0.4
 dropout: 0.2
 input_dropout: 0.2
 norm: none
@@ -412,6 +413,7 @@ layers: 2
 hidden: 64
 lr: 0.02
 weight_decay: 1.0e-05
+shrinkage: 0.4
 dropout: 0.2
 input_dropout: 0.2
 norm: none

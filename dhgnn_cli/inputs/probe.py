@@ -24,9 +24,9 @@ MAX_ROWS = 10_000
 MAX_WIDTH = 64
 PENALTIES = (1.0, 1e1, 1e2, 1e3, 1e4, 1e5)
 SPARSE_PENALTY, SPARSE_STEPS = 0.3, 12
-# In standard errors of the paired difference: what a derived group must gain, and what a supplied
-# one may cost.
-GAIN, HARM = 1.5, 3
+# In standard errors of the paired difference: what a derived group must gain, and what a node's
+# own columns may cost.
+GAIN, HARM = 1, 3
 # A group is no burden, and a wide one no help, unless it changes the error by this share.
 SHARE = 0.03
 
@@ -36,24 +36,24 @@ def useful_groups(
 ) -> list[str]:
     """The groups are tried without, one by one from the last. At least one stays.
 
-    A line cannot see all that a network can. So what the user supplied stays unless it clearly does
-    harm, and only what is derived from the bare edges has to earn its place.
+    A line cannot see all that a network can. So a node's own columns stay unless they clearly do
+    harm, and only what is derived from the edges has to earn its place.
     """
     narrow = [name for name in blocks if name not in NEIGHBOURS]
     if not narrow:
         return list(blocks)
-    table, kept = problem.graph.edge_table, narrow
-    supplied = (*OWN, "edges") if table and table.columns else OWN
+    kept = narrow
     probe = Probe(problem, {name: (blocks[name], val_blocks[name]) for name in narrow}, neighbours)
     misses = probe.misses(kept)
     for name in reversed(narrow):
         if others := [other for other in kept if other != name]:
             without = probe.misses(others)
-            if (
-                _beats(without, misses, HARM, SHARE)
-                if name in supplied
-                else not _beats(misses, without, GAIN, 0)
-            ):
+            if name in OWN:
+                dropped = _beats(without, misses, HARM, SHARE)
+            else:
+                # Useless spectral columns are so many that they plainly hurt: any gain is enough.
+                dropped = not _beats(misses, without, 0 if name == "spectral" else GAIN, 0)
+            if dropped:
                 kept, misses = others, without
     # The neighbours' names are too many for the Gram matrix, and their worth lies in the rare ones.
     left = probe.training_misses(kept)

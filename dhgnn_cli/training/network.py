@@ -74,7 +74,9 @@ class Network(Estimator):
 
     def fit(self, problem: Problem) -> FitSummary:
         self._check_memory(problem.graph)
-        context = self.context
+        context, s = self.context, self.settings
+        decay = s.weight_decay + s.shrinkage / problem.train.shape[-1]
+        self.settings = s.model_copy(update={"weight_decay": decay})
         with computing(context.threads):
             own_only, dense = not self.method.reads_edges, self.method.densifies
             inputs = Inputs.fit(problem, self.settings, own_only, dense)
