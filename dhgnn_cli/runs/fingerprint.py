@@ -23,6 +23,7 @@ SAMPLED_EDGES = 64
 SHARED_EDGES = 0.5
 # Numbers that grew or shrank this many times over are in another unit. Years to months is 12.
 OTHER_UNIT = 8
+FEWEST_LABELS = 1 / 3
 SAMPLED_CATEGORIES = 1000
 KINDS = {
     "number": "numbers",
@@ -47,6 +48,7 @@ def fingerprint(graph: Graph, problem: Problem) -> Notes:
     edges = edge_list(seen.adjacency)
     places = np.random.default_rng(0).permutation(edges.shape[1])[:SAMPLED_EDGES]
     notes |= {"home": _home(graph), "edges": _ids(seen)[edges[:, places]].tolist()}
+    notes["labels"] = [int(seen.labelled.sum()), seen.nodes]
     if seen.columns is not None:
         table = seen.edge_table or EdgeTable(edges[:, :0])
         notes["columns"] = list(map(_describe, seen.columns))
@@ -63,6 +65,12 @@ def fingerprint(graph: Graph, problem: Problem) -> Notes:
 def is_same_data(graph: Graph, record: RunRecord, notes: Notes) -> bool:
     encoding = format1.without_values(graph.encoding)
     return graph.hash == record.data_hash and encoding == notes["encoding"]
+
+
+def lacks_labels(graph: Graph, notes: Notes) -> bool:
+    """Whether votes would hear far less than in training, both in all and per node."""
+    (labels, nodes), now = notes.get("labels", (0, 1)), graph.labelled.sum()
+    return bool(now < FEWEST_LABELS * labels * min(1, graph.nodes / nodes))
 
 
 def oriented_as_trained(graph: Graph, notes: Notes) -> Graph:

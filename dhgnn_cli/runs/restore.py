@@ -1,5 +1,6 @@
 """Setting a stored run's weights on a graph that they fit."""
 
+import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,12 +12,20 @@ from dhgnn_cli.errors import UserError
 from dhgnn_cli.models.estimator import Context, Estimator
 from dhgnn_cli.models.user_source import UserModel, is_users
 from dhgnn_cli.recipe import Recipe
-from dhgnn_cli.runs.fingerprint import conformed, is_same_data, oriented_as_trained, unfit
+from dhgnn_cli.runs.fingerprint import (
+    conformed,
+    is_same_data,
+    lacks_labels,
+    oriented_as_trained,
+    unfit,
+)
 from dhgnn_cli.runs.run import new_estimator
 from dhgnn_cli.store import RunRecord, Store, final_id
 from dhgnn_cli.tasks.base import Scorer
 from dhgnn_cli.tasks.registry import TASKS
 from dhgnn_cli.weights import Weights
+
+log = logging.getLogger(__name__)
 
 # Weights of format 1 do not say which label and dataset they belong to. On changed data they must
 # show it: keep this share of their lead over a guess, on this many labelled nodes or more.
@@ -108,6 +117,8 @@ def restore(
     if not is_same_data(oriented_as_trained(graph, notes), record, notes):
         if run.tied_to_graph:
             raise unfit(record, "the data have changed, and its weights belong to particular nodes")
+        if run.reads_labels and lacks_labels(seen, notes):
+            return _without_votes(run)
         if "class_names" in notes and fitted.labelled.any() and target.kind == "class":
             _check_still_right(run, seen.labels)
     return run
@@ -152,6 +163,15 @@ def _restored(
             raise unfit(record, f"its member {name}, run {member['run']}, is missing or damaged")
         members[name] = _restored(store, own, graph, train, target, context)
     return Restored(record, graph, target, recipe, store, replace(context, members=members), train)
+
+
+def _without_votes(run: Restored) -> Restored:
+    reason = "it relies on the neighbours' labels, and few of those are left"
+    for member in run.context.members.values():
+        if not member.reads_labels:
+            log.info("The stack gives way to its member %s: %s.", member.record.model, reason)
+            return member
+    raise unfit(run.record, reason)
 
 
 def _part(weights: Weights, copy: int) -> Weights:

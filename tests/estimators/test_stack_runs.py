@@ -105,3 +105,13 @@ def test_new_nodes_are_predicted_after_a_new_import(dhgnn):
     bring(dhgnn, edges, nodes)
     roles = np.array(["agent", "engineer", "manager"] * 10)
     assert np.mean(predicted(dhgnn).prediction[150:] == roles) > 0.85
+
+
+def test_without_labels_to_vote_its_network_predicts_alone(dhgnn, tables):
+    dhgnn(*STACK, "--set=epochs=40")
+    tables[1].drop(columns="role").to_csv("nodes.csv", index=False)
+    dhgnn("import", "staff", "--edges=edges.csv", "--nodes=nodes.csv", "--force")
+    ask = ["predict", "--dataset=staff", "--out=out.csv", "--json"]
+    assert dhgnn(*ask).json["model"] == "dhgnn"
+    assert np.mean(predicted(dhgnn).prediction == tables[1].role) > 0.7
+    assert "few of those are left" in dhgnn(*ask, "--model=votes", status=2).err
