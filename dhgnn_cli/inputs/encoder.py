@@ -28,6 +28,8 @@ from dhgnn_cli.inputs.spectral import leading_vectors
 from dhgnn_cli.tasks.base import Problem
 from dhgnn_cli.weights import Weights
 
+# Of a text's row. At 1, the words are learnt more slowly than the dense columns are overfitted.
+WORDS_LENGTH = 3
 # For a model that needs dense features, a group of more cells than this is reduced to this width.
 DENSE_CELLS, DENSE_WIDTH = 1 << 24, 256
 
@@ -84,7 +86,7 @@ class Inputs:
                 block = _scores(group, self.quantiles[name], graph)
             elif name in self.projections:
                 block = block @ self.projections[name]
-            found[name] = block
+            found[name] = block * WORDS_LENGTH if name == "words" else block
         return found
 
     def are_structural(self, graph: Graph) -> bool:

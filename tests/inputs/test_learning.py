@@ -212,7 +212,7 @@ def test_wide_groups_are_narrowed_for_a_model_that_needs_them_dense(monkeypatch)
     problem = NodeTask(imported(*tables()), 0).problem
     inputs = Inputs.fit(problem, Settings(inputs="words"), dense=True)
     words = inputs.chosen["words"].block(problem.graph).toarray()
-    narrow = Inputs.load(inputs.weights()).features(problem.graph)
+    narrow = Inputs.load(inputs.weights()).features(problem.graph) / encoder.WORDS_LENGTH
     assert narrow.shape[1] == encoder.DENSE_WIDTH < words.shape[1]
     assert narrow @ narrow.T == pytest.approx(words @ words.T, abs=0.1)
 
