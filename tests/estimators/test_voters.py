@@ -149,7 +149,7 @@ def test_the_networks_slopes_match_finite_differences():
         assert change == pytest.approx((slopes[name] * nudge).sum(), rel=1e-3)
 
 
-def test_neither_imports_torch():
+def test_neither_imports_a_slow_library_and_lightgbm_stays_whole():
     script = """if True:
         import sys
         from dhgnn_cli.cli.app import main
@@ -161,6 +161,9 @@ def test_neither_imports_torch():
                 assert not stop.code
 
         train("--model=trees", "--model=votes", "--set=rounds=5")
-        assert "torch" not in sys.modules
+        assert not {"torch", "sklearn", "pandas"} & set(sys.modules)
+        import lightgbm
+
+        assert lightgbm.LGBMRegressor(n_estimators=1).fit([[0], [1]], [3, 3]).predict([[0]]) == 3
     """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=300)

@@ -1,7 +1,10 @@
 """LightGBM as the project uses it: stopped on validation, repeatable, and stored as text."""
 
+import sys
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -86,21 +89,26 @@ class Booster:
             "num_threads": _threads(context.threads, rows * columns),
             "verbose": -1,
         } | parameters
-        tried = [0]
+        losses: list[float] = []
 
-        def report(state: Any) -> None:
-            tried[0] = state.iteration + 1
+        # LightGBM's own early stopping would import it a second time, in full: see `_lightgbm`.
+        def after_round(state: Any) -> None:
+            found = state.evaluation_result_list
+            losses.append(-found[0][2] if found[0][3] else found[0][2])
             if context.on_epoch:
-                context.on_epoch(tried[0], None)
+                context.on_epoch(len(losses), None)
+            best = int(np.argmin(losses))
+            if state.iteration - best >= settings.stop_after or len(losses) == settings.rounds:
+                raise lightgbm.EarlyStopException(best, found)
 
         model = lightgbm.train(
             chosen,
             lightgbm.Dataset(*train, init_score=starts[0]),
             settings.rounds,
             valid_sets=[lightgbm.Dataset(*val, init_score=starts[1])],
-            callbacks=[report, lightgbm.early_stopping(settings.stop_after, verbose=False)],
+            callbacks=[after_round],
         )
-        return cls(model, context.threads, tried[0])
+        return cls(model, context.threads, len(losses))
 
     @property
     def best_round(self) -> int:
@@ -132,7 +140,14 @@ def _threads(allowed: int | None, cells: int) -> int:
     return max(1, min(allowed or available_cores(), cells // CELLS_PER_THREAD))
 
 
+@cache
 def _lightgbm() -> Any:
+    # LightGBM imports these if it can, for wrappers that we do not use. That takes longer than
+    # fitting a small graph, so we take a copy without them and leave no trace of it for others.
+    hidden = [name for name in ("sklearn", "pandas") if name not in sys.modules]
+    if "lightgbm" in sys.modules or threading.current_thread() is not threading.main_thread():
+        hidden = []
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
         import lightgbm
     except OSError as error:
@@ -140,4 +155,8 @@ def _lightgbm() -> Any:
             f"LightGBM cannot be loaded: {error}.",
             "It needs OpenMP: `brew install libomp` on macOS, or the package libgomp1 on Linux.",
         ) from None
+    finally:
+        if hidden:
+            for name in [*hidden, *(n for n in sys.modules if n.split(".")[0] == "lightgbm")]:
+                del sys.modules[name]
     return lightgbm

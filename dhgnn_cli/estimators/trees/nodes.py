@@ -5,6 +5,7 @@ So there, trees that all classes share come first: a row is a node and one of it
 class's own trees then add what is particular to it.
 """
 
+import math
 import time
 from dataclasses import replace
 from typing import Any
@@ -21,10 +22,14 @@ from dhgnn_cli.weights import Weights
 FEW_CLASSES, MANY_CLASSES = 8, 100
 # Where own trees follow, each of the two kinds learns this much faster, and gives up sooner.
 HASTE = 2
+# So do trees on more nodes than this, whose steps are less noisy: by the root of the ratio.
+MANY_NODES, MOST_HASTE = 10_000, 3
 # Shared trees that go on past this share of `rounds` are learning what own trees learn faster.
 SHARED_ROUNDS = 0.12
 # A few greedy rounds choose the columns: those with this share of their gain, or else this many.
 PILOT = {"rounds": 20, "stop_after": 3, "shrinkage": 0.3, "random_cuts": False}
+# Finding the bins of every column would take longer than those rounds.
+COARSE_BINS: dict[str, Any] = {"max_bin": 31, "bin_construct_sample_cnt": 1500}
 KEPT_GAIN, FEWEST_KEPT = 0.95, 32
 
 
@@ -38,9 +43,13 @@ class NodeTrees(Voter):
         start, both, target = time.perf_counter(), (train, val), self.target
         shares, owns = self._kinds()
         self.boosters, settings = {}, self.settings
-        if shares and owns:
-            shrinkage, wait = HASTE * settings.shrinkage, 1 + settings.stop_after // HASTE**2
-            settings = settings.model_copy(update={"shrinkage": shrinkage, "stop_after": wait})
+        haste = np.clip(
+            (len(train) / MANY_NODES) ** 0.5, HASTE if shares and owns else 1, MOST_HASTE
+        )
+        wait = math.ceil(settings.stop_after / min(haste, HASTE) ** 2)
+        settings = settings.model_copy(
+            update={"shrinkage": float(haste * settings.shrinkage), "stop_after": wait}
+        )
         if shares:
             rounds = 1 + int(SHARED_ROUNDS * settings.rounds) if owns else settings.rounds
             rows = [(self._pairs(cases), self._of_candidates(cases).ravel()) for cases in both]
@@ -95,7 +104,8 @@ class NodeTrees(Voter):
         if train[0].shape[1] <= FEWEST_KEPT:
             return np.arange(train[0].shape[1])
         quiet = replace(self.context, on_epoch=None)
-        pilot = Booster.fit(train, val, self.settings.model_copy(update=PILOT), quiet, **goal)
+        settings = self.settings.model_copy(update=PILOT)
+        pilot = Booster.fit(train, val, settings, quiet, **goal, **COARSE_BINS)
         gains = pilot.model.feature_importance("gain")
         order = np.argsort(-gains, kind="stable")
         enough = np.searchsorted(gains[order].cumsum(), KEPT_GAIN * gains.sum()) + 1

@@ -60,7 +60,7 @@ class Description:
         """Words and other wide inputs, each kind in rows of length 1. None without any."""
         if not self.wide_weights:
             return None
-        key = ("wide", self._checksum)
+        key = ("wide", self.checksum)
         return graph.memo(key, lambda: _wide(self.groups, self.wide_weights, graph))
 
     def operators(self, graph: Graph) -> list[Operator]:
@@ -72,11 +72,11 @@ class Description:
             words = sp.hstack(blocks, format="csr") if blocks else None
             return operators(graph, self.relations, self.ways, words)
 
-        return graph.memo(("operators", self._checksum), build)
+        return graph.memo(("operators", self.checksum), build)
 
     def columns(self, graph: Graph) -> dict[str, np.ndarray]:
         """By group, float32 (nodes, columns) with NaN for a gap. Do not change them."""
-        return graph.memo(("described", self._checksum), lambda: self._columns(graph))
+        return graph.memo(("described", self.checksum), lambda: self._columns(graph))
 
     def _columns(self, graph: Graph) -> dict[str, np.ndarray]:
         blocks = {name: group.block(graph) for name, group in self.groups.items()}
@@ -117,7 +117,7 @@ class Description:
         return found
 
     @cached_property
-    def _checksum(self) -> str:
+    def checksum(self) -> str:
         return self.weights().checksum()
 
     def weights(self) -> Weights:

@@ -76,6 +76,9 @@ class Voter(Estimator):
             self._counted = graph, Evidence.count(graph, self.target, *how)
         return self._counted[1]
 
+    def columns(self, graph: Graph) -> dict[str, np.ndarray]:
+        return self.description.columns(graph)
+
     def scorer(self, graph: Graph) -> Scorer:
         evidence = self.evidence(graph)
         if self.description.ways and not graph.labelled.any():
@@ -110,7 +113,7 @@ class Voter(Estimator):
         self.recall(weights.part("learnt"))
 
     def _cases(self, graph: Graph, votes: Evidence, nodes: np.ndarray, truth: np.ndarray) -> Cases:
-        columns = {name: block[nodes] for name, block in self.description.columns(graph).items()}
+        columns = {name: block[nodes] for name, block in self.columns(graph).items()}
         return Cases(votes.of(nodes), columns, truth)
 
     def _sample(self, graph: Graph, nodes: np.ndarray, truth: np.ndarray, most: int) -> Cases:

@@ -5,11 +5,15 @@ import time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.estimators.votes import network
+from dhgnn_cli.estimators.votes.description import Description
 from dhgnn_cli.estimators.votes.network import AdamW, Batch, Parameters
 from dhgnn_cli.estimators.votes.voter import Cases, Voter
+from dhgnn_cli.inputs.columns import present
 from dhgnn_cli.inputs.quantiles import Quantiles
 from dhgnn_cli.models.estimator import FitSummary
+from dhgnn_cli.tasks.base import Problem
 from dhgnn_cli.weights import Weights
 
 BATCH = 256
@@ -31,9 +35,30 @@ class Weigher(Voter):
     scales: dict[str, np.ndarray]
     networks: list[Parameters]
 
+    def fit(self, problem: Problem) -> FitSummary:
+        graph = problem.graph
+
+        def fit_quantiles() -> Quantiles:
+            rows = np.arange(graph.nodes)[present(graph)]
+            return Quantiles.fit(
+                _table(Description.fit(graph), graph, rows[:: 1 + len(rows) // QUANTILE_ROWS])
+            )
+
+        self.quantiles = graph.memo("quantiles of the description", fit_quantiles)
+        return super().fit(problem)
+
+    def columns(self, graph: Graph) -> dict[str, np.ndarray]:
+        def scored() -> np.ndarray:
+            parts = np.array_split(np.arange(graph.nodes), 1 + graph.nodes // QUANTILE_ROWS)
+            return np.vstack(
+                [self.quantiles.scores(_table(self.description, graph, p)) for p in parts]
+            )
+
+        key = ("normal scores", self.description.checksum, self.quantiles.weights().checksum())
+        return {"scores": graph.memo(key, scored)}
+
     def learn(self, train: Cases, val: Cases) -> FitSummary:
         start, self.scales = time.perf_counter(), {}
-        self.quantiles = Quantiles.fit(_table(train)[:: 1 + len(train) // QUANTILE_ROWS])
         count = min(self.settings.networks, max(1, NODES_IN_ALL // len(train)))
         # The products are too small to share, and one thread gives one result everywhere.
         with threadpool_limits(1, "blas"):
@@ -70,10 +95,10 @@ class Weigher(Voter):
             np.put_along_axis(start, found.candidates, logs - np.log(1 + TINY - prior), 1)
         votes = self._standard("votes", np.concatenate(each).transpose(1, 2, 0))
         trust = self._standard("trust", np.log(found.weights.T + TINY))
-        columns = self.quantiles.scores(_table(cases))
+        columns = [cases.columns["scores"], self._standard("mix", found.mix.copy())]
         if votes.shape[1] == 1:
-            columns = np.hstack([columns, votes[:, 0], trust])
-        return Batch(votes, trust, columns, found.candidates, start)
+            columns += [votes[:, 0], trust]
+        return Batch(votes, trust, np.hstack(columns), found.candidates, start)
 
     def _standard(self, name: str, values: np.ndarray) -> np.ndarray:
         """The first values, which are the training nodes', set the scale and the range."""
@@ -118,5 +143,5 @@ class Weigher(Voter):
         return best, best_round, done
 
 
-def _table(cases: Cases) -> np.ndarray:
-    return np.hstack([*cases.columns.values(), cases.evidence.mix])
+def _table(description: Description, graph: Graph, rows: np.ndarray) -> np.ndarray:
+    return np.hstack([block[rows] for block in description.columns(graph).values()])
