@@ -84,6 +84,7 @@ class Booster:
             "max_bin": 63,
             "bin_construct_sample_cnt": 20_000,
             "seed": int(np.random.SeedSequence(context.seeds).generate_state(1)[0] >> 1),
+            "feature_pre_filter": False,
             "deterministic": True,
             "force_col_wise": True,
             "num_threads": _threads(context.threads, rows * columns),
@@ -101,9 +102,10 @@ class Booster:
             if state.iteration - best >= settings.stop_after or len(losses) == settings.rounds:
                 raise lightgbm.EarlyStopException(best, found)
 
+        bins = lightgbm.Dataset(_bin_sample(train[0], chosen), params=chosen)
         model = lightgbm.train(
             chosen,
-            lightgbm.Dataset(*train, init_score=starts[0]),
+            lightgbm.Dataset(*train, init_score=starts[0], reference=bins),
             settings.rounds,
             valid_sets=[lightgbm.Dataset(*val, init_score=starts[1])],
             callbacks=[after_round],
@@ -134,6 +136,19 @@ class Booster:
 
 def environment() -> dict[str, str]:
     return {"lightgbm": _lightgbm().__version__}
+
+
+def _bin_sample(table: np.ndarray, chosen: dict[str, Any]) -> np.ndarray:
+    """Rows to find the bins from, with a few above all others.
+
+    A random cut is never drawn just below a column's top bin. Without an empty bin on top, the
+    greatest of a few values could not be told from the next.
+    """
+    count = chosen["min_data_in_bin"]
+    size = min(len(table), chosen["bin_construct_sample_cnt"] - count)
+    sample = table[np.random.default_rng(0).choice(len(table), size, replace=False)]
+    least, most = np.fmin.reduce(sample), np.fmax.reduce(sample)
+    return np.vstack([sample, np.tile(most + (most - least), (count, 1))])
 
 
 def _threads(allowed: int | None, cells: int) -> int:
