@@ -131,6 +131,22 @@ def test_trees_without_the_graph_read_only_a_nodes_own_columns(classes):
     assert score_of("trees", graph, graph=False, rounds=60) > 85
 
 
+def test_trees_combine_common_categories_beside_a_column_of_many():
+    first, second = np.random.default_rng(0).integers(2, size=(2, 600))
+    columns = [Column(n, "category", own, ("a", "b")) for n, own in (("x", first), ("y", second))]
+    columns.append(Column("town", "category", np.arange(600) % 100, tuple(map(str, range(100)))))
+    assert score_of("trees", graph_from(NO_EDGES, first ^ second, columns), rounds=100) > 95
+
+
+@BOTH
+def test_dense_vectors_are_learnt(name):
+    labels = np.arange(400) % 3
+    random = np.random.default_rng(0)
+    vectors = np.float32(random.normal(size=(400, 80)) + random.normal(size=(3, 80))[labels] / 2)
+    graph = graph_from(NO_EDGES, labels, [Column("v", "matrix", vectors)])
+    assert score_of(name, graph, rounds=20) > 90
+
+
 def test_the_networks_slopes_match_finite_differences():
     random = np.random.default_rng(0)
     votes, trust, columns, start = map(random.standard_normal, [(5, 2, 3), (5, 2), (5, 4), (5, 3)])

@@ -31,6 +31,8 @@ PILOT = {"rounds": 20, "stop_after": 3, "shrinkage": 0.3, "random_cuts": False}
 # Finding the bins of every column would take longer than those rounds.
 COARSE_BINS: dict[str, Any] = {"max_bin": 31, "bin_construct_sample_cnt": 1500}
 KEPT_GAIN, FEWEST_KEPT = 0.95, 32
+# LightGBM rules out a class that training lacks, which would spoil a temperature and a blend.
+WIDEST_GAP = 16
 
 
 class NodeTrees(Voter):
@@ -82,6 +84,8 @@ class NodeTrees(Voter):
             own = self.boosters["own"].outputs(self._nodes(cases).take(self.kept, axis=1))
             # Of two classes, the trees score the second.
             outputs[:, -own.shape[1] :] += own
+        if self.target.kind == "class" and self.target.width > 2:
+            outputs = np.maximum(outputs, outputs.max(axis=1, keepdims=True) - WIDEST_GAP)
         return outputs
 
     def learnt(self) -> Weights:

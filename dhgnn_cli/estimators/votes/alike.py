@@ -44,10 +44,11 @@ def nearest(unit: sp.csr_array, count: int) -> sp.csr_array:
 
 def _search(rows: Any, holders: Any, limit: int, found: Any, cosines: Any) -> None:
     sums, met = np.zeros(len(found), np.float32), np.empty(len(found) + 1, np.int32)
+    met_by = np.full(len(found), -1, np.int32)
     for row in range(len(found)):
         if rows[0][row] == rows[0][row + 1]:
             continue
-        met[0], sums[row], count = row, 1, 1
+        met[0], met_by[row], count = row, row, 1
         for entry in range(rows[0][row], rows[0][row + 1]):
             column, weight = rows[1][entry], rows[2][entry]
             if holders[0][column + 1] - holders[0][column] >= limit:
@@ -55,7 +56,8 @@ def _search(rows: Any, holders: Any, limit: int, found: Any, cosines: Any) -> No
             for step in range(holders[0][column], holders[0][column + 1]):
                 other = holders[1][step]
                 met[count] = other
-                count += sums[other] == 0
+                count += met_by[other] != row
+                met_by[other] = row
                 sums[other] += weight * holders[2][step]
         sums[row] = 1
         for other in met[:count]:

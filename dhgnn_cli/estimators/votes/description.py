@@ -20,6 +20,7 @@ from dhgnn_cli.weights import Weights
 
 # A block of more columns than this is wide: it goes to the linear vote, and gives its topics.
 NARROW = 64
+MOST_DENSE = 256
 TOPICS = 16
 # How many of a node's columns are summarised over its neighbours.
 SUMMARISED = 32
@@ -39,7 +40,7 @@ class Description:
 
     @classmethod
     def fit(cls, graph: Graph, with_edges: bool = True) -> Self:
-        def fit() -> Self:
+        def fit() -> Any:
             groups = fit_groups(graph, GROUPS if with_edges else OWN)
             ways = ["out", "in"][: with_edges * (1 + graph.directed)]
             wide = {}
@@ -54,7 +55,8 @@ class Description:
                 wide["topics"] = leading_vectors(_wide(groups, wide, graph), TOPICS, 4)
             return cls(groups, Relations.fit(graph), ways, wide, sparse)
 
-        return graph.memo(("description", with_edges), fit)
+        found: Self = graph.memo(("description", with_edges), fit)
+        return found
 
     def wide(self, graph: Graph) -> Any:
         """Words and other wide inputs, each kind in rows of length 1. None without any."""
@@ -86,10 +88,20 @@ class Description:
             found["topics"] = wide @ self.wide_weights["topics"]
             own += [(blocks[n] != 0).sum(axis=1)[:, None] for n in OWN if n in self.wide_weights]
         found["own"] = _table(own, graph.nodes)
+        found["wide"] = _table(
+            [self._also_singly(n, blocks) for n in ("categories", "vectors")], graph.nodes
+        )
         found |= {name: blocks[name] for name in ("edges", "spectral") if name in blocks}
         if self.ways:
             found |= self._surroundings(graph, found, blocks.get("structure"))
         return {name: block for name, block in found.items() if block.shape[1]}
+
+    def _also_singly(self, name: str, blocks: dict[str, Any]) -> Any:
+        """The commonest of many categories, or the first of many numbers: these may interact."""
+        if name not in self.wide_weights or (name == "vectors" and name in self.sparse):
+            return None
+        count = NARROW if name in self.sparse else MOST_DENSE
+        return blocks[name][:, np.argsort(self.wide_weights[name], kind="stable")[:count]]
 
     def _surroundings(
         self, graph: Graph, columns: dict[str, np.ndarray], structure: Any
