@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 import signal
 from dataclasses import dataclass
@@ -41,6 +42,9 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("DHGNN_RUNS_DIR", str(tmp_path / "runs"))
     monkeypatch.delenv("DHGNN_MIRROR", raising=False)
     monkeypatch.chdir(tmp_path)
+    # A command that ran earlier in this process made the log print.
+    monkeypatch.setattr(logging.getLogger("dhgnn_cli"), "handlers", [])
+    monkeypatch.setattr(logging.getLogger("dhgnn_cli"), "propagate", True)
 
 
 @pytest.fixture

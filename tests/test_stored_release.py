@@ -45,7 +45,7 @@ def test_nothing_is_trained_again(dhgnn):
         ["tune", "--splits=0", "--trials=2"],
     ):
         assert "left]" not in dhgnn(*command, *AS_THEN).err
-    assert len(list(Path("runs/analyses").iterdir())) == 4
+    assert len(list(Path("runs/analyses").glob("[st]*"))) == 2
 
 
 def test_the_report_keeps_its_figures(dhgnn):

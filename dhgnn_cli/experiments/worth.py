@@ -15,6 +15,12 @@ from dhgnn_cli.store import Analysis, slug
 from dhgnn_cli.tasks.base import Questions
 from dhgnn_cli.tasks.registry import TASKS
 
+# A hub has this many times the edges of the node at the other end.
+HUB = 4
+
+# A node that is linked to over this share of the others, and over ten, is part of their evidence.
+WIDELY_LINKED = 0.05
+
 Shuffled = tuple[str, str, Graph]
 """The kind of input, its name, and the graph in which it says nothing."""
 
@@ -65,10 +71,9 @@ def _shuffles(val: Questions, labels: bool, random: np.random.Generator) -> Iter
         shuffled = table.with_column(column.take(random.permutation(table.ends.shape[1])))
         yield "edge column", column.name, replace(graph, edge_table=shuffled)
     if val.items.ndim == 1:
-        order = _shuffled_among(val.items, graph.nodes, random)
         sides = {"outgoing": [0], "incoming": [1]} if graph.directed else {"all": [0, 1]}
         for name, ends in sides.items():
-            yield "direction", f"{name} edges", _rewired(graph, val.items, order, ends)
+            yield "direction", f"{name} edges", _rewired(graph, val.items, ends, random)
     if labels and graph.labelled.any():
         order = _shuffled_among(np.flatnonzero(graph.labelled), graph.nodes, random)
         yield "labels", "neighbours' labels", graph.with_labels(graph.labels[order])
@@ -80,14 +85,24 @@ def _shuffled_among(nodes: np.ndarray, count: int, random: np.random.Generator) 
     return order
 
 
-def _rewired(graph: Graph, nodes: np.ndarray, order: np.ndarray, sides: list[int]) -> Graph:
-    """These nodes swap their edges on one side.
+def _rewired(
+    graph: Graph, nodes: np.ndarray, sides: list[int], random: np.random.Generator
+) -> Graph:
+    """These nodes swap their edges on one side, but for the widely linked.
 
-    In a directed graph an edge between two of them stays, as it is on the other side of one.
+    In a directed graph, an edge between two of them is on the other side of one. It stays, unless
+    that one is a hub, to which a single edge means little.
     """
     table = graph.edge_table or EdgeTable(edge_list(graph.adjacency))
-    ends = table.ends.copy()
-    moves = ~np.isin(ends, nodes).all(axis=0) if graph.directed else np.ones(ends.shape[1], bool)
+    ends, moves = table.ends.copy(), np.ones(table.ends.shape[1], bool)
+    if graph.directed:
+        own, other = (np.bincount(ends[side])[ends[side]] for side in (sides[0], 1 - sides[0]))
+        moves = ~np.isin(ends, nodes).all(axis=0) | (other > HUB * own)
+    among = ends[sides][:, np.isin(ends, nodes).all(axis=0)]
+    linked = np.bincount(among.ravel(), minlength=graph.nodes)[nodes]
+    order = _shuffled_among(
+        nodes[linked <= max(10, WIDELY_LINKED * len(nodes))], graph.nodes, random
+    )
     for side in sides:
         ends[side, moves] = order[ends[side, moves]]
     adjacency = adjacency_from_edges(ends[0], ends[1], graph.nodes, undirected=not graph.directed)

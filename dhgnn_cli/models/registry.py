@@ -53,5 +53,6 @@ def about(name: str) -> About:
 
 def model_class(name: str) -> Any:
     """A subclass of `Method`."""
-    path = _files()[canonical_model(name)].relative_to(PACKAGE.parent)
-    return importlib.import_module(".".join(path.with_suffix("").parts)).MODEL
+    path = _files()[canonical_model(name)]
+    package = "models" if path.parent.name in ("baselines", "dhgnn") else "estimators"
+    return importlib.import_module(f"dhgnn_cli.{package}.{path.parent.name}.{path.stem}").MODEL

@@ -97,9 +97,8 @@ def test_several_models_carry_on_past_a_failure(dhgnn):
 def test_an_ensemble_is_a_row_of_its_own(dhgnn):
     single, several = (dhgnn(*TRAIN, "--splits", 0, "--ensemble", k).json for k in (1, 3))
     assert single["val"] != several["val"]
-    rows = [
-        row for row in dhgnn("report", "--table", 2).out.splitlines() if row.startswith("| DHGNN")
-    ]
+    first_table = dhgnn("report", "--table", 2).out.split("## ")[1]
+    rows = [row for row in first_table.splitlines() if row.startswith("| DHGNN")]
     assert len(rows) == 2 and f"{several['test']['accuracy']['mean']:.2f}" in rows[1]
 
 

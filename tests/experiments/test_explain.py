@@ -24,9 +24,12 @@ def world(cause):
         nodes["age"] += 4 * classes
     elif cause == "sign":
         sign = 2 * classes[source] - 1
-    else:
-        # Each class writes to a hub of its own, whose other mail says nothing.
+    elif cause == "hub":
         target[::4] = classes
+    else:
+        # One class writes to four people, and the other to one.
+        silent = (classes[source] == 0) & (np.arange(len(source)) % 4 > 0)
+        source, target, sign = source[~silent], target[~silent], sign[~silent]
     nodes["role"] = np.where(np.arange(NODES) % 7, np.array(["no", "yes"])[classes], "")
     edges = pd.DataFrame({"source": nodes.id[source].values, "target": nodes.id[target].values})
     return edges.assign(sign=sign, size=random.random(len(source)).round(3)), nodes
@@ -67,10 +70,12 @@ def test_a_nodes_own_column_drives_its_prediction(dhgnn, explained):
 
 @pytest.mark.parametrize("local", [False, True])
 def test_the_neighbour_that_drove_it_is_named_by_its_id(explained, monkeypatch, local):
-    explain = explained("outgoing edges", "votes")
+    explain = explained("hub", "votes")
     if local:
         monkeypatch.setattr(reasons, "LOCAL_EDGES", 1000)
         monkeypatch.setattr(reasons, "MOST_TRIALS", 3)
+    worth = {own["name"]: own["worth"] for own in explain("--json").json["inputs"]}
+    assert worth["outgoing edges"] > 25 > 4 > worth["incoming edges"]
     found = explain("--id=n21", "--json").json
     first = found["neighbours"][0]
     assert (first["id"], first["direction"], found["prediction"]) == ("n1", "outgoing", "yes")

@@ -86,7 +86,7 @@ def test_new_nodes_do_not_change_how_rare_a_category_counts(
     # One-hot rows of 16 columns with 3 cells filled, or 2 where the last is left empty.
     def row(node, name, filled):
         cells = [f"a{node % 17 % 7}", f"b{min(node % 11, 5)}", f"c{node % 3}" * filled]
-        return (name, *cells, NAMES[node % 3])
+        return (name, *cells, "abc"[node % 3])
 
     old = [row(node, name, node < 30) for node, name in enumerate(IDS)]
     imported(old, "abc")
