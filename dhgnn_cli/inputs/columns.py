@@ -121,7 +121,7 @@ def as_dense(values: Features) -> np.ndarray:
 
 def _vector_scale(values: Features) -> np.ndarray:
     """Of sparse values their median size, and of dense ones each column's mean and deviation."""
-    if sp.issparse(values := compact_features(values)):
+    if not isinstance(values := compact_features(values), np.ndarray):
         return np.array([np.median(np.abs(values.data)) if values.nnz else 1], np.float32)
     sample = values[:: 1 + len(values) // SAMPLED_ROWS].astype(float)
     deviation = np.where(np.ptp(sample, axis=0) > 0, sample.std(axis=0), 1)

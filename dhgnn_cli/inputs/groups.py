@@ -42,12 +42,8 @@ class Group:
     @classmethod
     def fit(cls, name: str, graph: Graph) -> Self | None:
         """None if the graph has nothing for it."""
-
-        def fit() -> Self | None:
-            fitted = EVERY_GROUP[name][0](graph)
-            return None if fitted is None else cls(name, fitted)
-
-        return graph.memo(("group", name), fit)
+        fitted = graph.memo(("group", name), partial(EVERY_GROUP[name][0], graph))
+        return None if fitted is None else cls(name, fitted)
 
     def block(self, graph: Graph) -> Features:
         """A row per node. Every split and model shares it, so do not change it."""

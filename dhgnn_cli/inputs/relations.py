@@ -13,6 +13,8 @@ from dhgnn_cli.inputs.edges import LARGEST, arcs, edge_column, edge_rows, has_re
 from dhgnn_cli.weights import Weights
 
 MAX_RELATIONS = 8
+# Dividing by the sum of fainter strengths could overflow.
+FAINTEST = 1e-12
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,8 @@ class Relations:
         table = edge_rows(graph)
         ends, rows = arcs(graph, table)
         values = edge_column(table, self.weight or "", "number").values[rows] / self.typical
-        strengths = np.nan_to_num(np.abs(values), nan=1).clip(max=LARGEST).astype(np.float32)
+        sizes = np.nan_to_num(np.abs(values), nan=1)
+        strengths = (sizes.clip(FAINTEST, LARGEST) * (sizes > 0)).astype(np.float32)
         chosen = [strengths > 0] * self.weighted + [~(values < 0), values < 0] * self.signed
         if self.kinds:
             kinds = indicators(edge_column(table, self.type or "", "category"), self.kinds)

@@ -147,6 +147,17 @@ def test_a_mini_batch_of_all_neighbours_equals_the_whole_graph():
         torch.testing.assert_close(model.on_nodes(view, nodes).values, model(view).values[nodes])
 
 
+@pytest.mark.parametrize(
+    "weights", [[0], [0, 0, 1], [-1], [1e-30, -1e30, np.nan], [-2, *[1] * 359]]
+)
+def test_odd_weights_give_finite_predictions(weights):
+    edges, nodes = tables(60)
+    graph = imported(edges.assign(weight=np.resize(weights, len(edges))), nodes)
+    for batch_size in (None, 4):
+        answers = run(Job(graph, quick(epochs=2, batch_size=batch_size, fanout=1), 0)).answers
+        assert 0 < np.abs(answers["test"]).max() < 10
+
+
 def test_other_weights_make_another_run():
     edges, nodes = tables()
     variants = edges, edges.drop(columns="weight"), edges.assign(weight=edges["weight"] ** 3)

@@ -103,7 +103,7 @@ class Encoder(nn.Module):
         """The arguments of `View.matrix` that give this direction's messages."""
         self.embed = ops.Linear(features, s.hidden, bias=s.ego or not s.rectifies)
         self.embed_norm = ops.Norm(s.norm, s.hidden) if s.ego else None
-        self.layers = nn.ModuleList(Layer(s, first=depth == 0) for depth in range(s.layers))
+        self.layers: Any = nn.ModuleList(Layer(s, first=depth == 0) for depth in range(s.layers))
         # Eq. 4's weights carry no layer index: the layers share them.
         self.reset = _stacked_linears([2 * s.gates], s.gates) if s.gated else None
         self.kinds = nn.ModuleList(KindMessages(kinds, s.hidden) for _ in self.layers if kinds)

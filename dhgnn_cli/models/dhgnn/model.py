@@ -61,7 +61,7 @@ class DHGNN(Model):
         self.fusion = Fusion(s, view.nodes, width) if fuses else None
         self.classify = ops.Linear(width, outputs) if fuses else None
         self.branch_names = self.directions if fuses and s.branch_coef else ()
-        self.heads = nn.ModuleList(
+        self.heads: Any = nn.ModuleList(
             ops.Linear(width, outputs) for _ in (self.branch_names if fuses else self.directions)
         )
         self.tied_to_graph = fuses and s.adj_coef > 0
@@ -82,9 +82,10 @@ class DHGNN(Model):
             head.weight.zero_()
             head.bias.copy_(constant / (len(self.heads) if self.classify is None else 1))
         if self.classify is not None:
-            self.classify.weight.zero_()
+            weight, bias = self.classify.parameters()
+            weight.zero_()
             # The focal loss is least where the odds are about this much flatter.
-            self.classify.bias.copy_(constant / (1 + self.settings.focal))
+            bias.copy_(constant / (1 + self.settings.focal))
         for encoder in self.encoders:
             encoder.favour_own_state()
 
