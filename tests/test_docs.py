@@ -25,20 +25,26 @@ def commands(block):
 
 
 def make_tables():
+    """The tutorial's two files, and which accounts are frauds."""
     script = blocks("docs/tutorial.md", "sh")[0].splitlines()[1:-1]
-    subprocess.run([sys.executable, "-c", "\n".join(script)], check=True)
+    shown = "\n".join([*script, "print(*ring)"])
+    ring = subprocess.check_output([sys.executable, "-c", shown], text=True).split()
+    return {f"a{int(account):04}" for account in ring}
 
 
-def test_the_tutorial_finds_the_blank_roles(dhgnn):
-    make_tables()
-    for block in blocks("docs/tutorial.md", "sh")[1:]:
-        for command in commands(block):
-            dhgnn(*command)
-    with open("predictions.csv", newline="") as file:
-        blank = list(csv.DictReader(file))[::4]
-    roles = ["agent", "engineer", "manager"]
-    assert sum(row["prediction"] == roles[int(row["id"][1:]) % 3] for row in blank) >= 68
-    assert len(Path("new_links.csv").read_text().splitlines()) == 1 + 3 * 300
+def test_the_tutorial_ranks_and_explains_the_frauds(dhgnn):
+    frauds = make_tables()
+    steps = blocks("docs/tutorial.md", "sh")[1:]
+    said = [dhgnn(*command).out for block in steps for command in commands(block)]
+    with open("suspects.csv", newline="") as file:
+        suspects = [row["id"] for row in csv.DictReader(file)]
+    assert len(suspects) == 375 and len(frauds.intersection(suspects[:20])) >= 16
+    shown = blocks("docs/tutorial.md", "text")
+    assert shown[0].split() == said[0][said[0].index("Columns") :].split()[: len(shown[0].split())]
+    for output, page in ((said[3], shown[3]), (said[4], shown[4])):
+        assert re.search(r"─\n(\w+)", output)[1] == re.search(r"─\n(\w+)", page)[1] == "amount"
+    assert len(Path("new_links.csv").read_text().splitlines()) == 1 + 3 * 1500
+    assert "amount" in Path("report/report.html").read_text(encoding="utf-8")
 
 
 def test_the_readmes_commands_run(dhgnn, mirror):
@@ -50,12 +56,24 @@ def test_the_readmes_commands_run(dhgnn, mirror):
         brief += ["--splits=0"] * bool(brief) + ["--trials=2"] * (command[0] == "tune")
         dhgnn(*command, *brief)
     assert "Chameleon" in dhgnn("report", "--table", 4).out
-    assert len(Path("predictions.csv").read_text().splitlines()) == 1 + 300
+    assert len(Path("predictions.csv").read_text().splitlines()) == 1 + 1500
 
 
 def test_the_python_example_runs(capsys):
     exec(blocks("docs/architecture.md", "python")[0])
     assert float(re.search(r"'mean': ([\d.]+)", capsys.readouterr().out)[1]) > 80
+
+
+def test_the_api_example_runs(capsys):
+    make_tables()
+    exec(blocks("docs/python.md", "python")[0], names := {})
+    assert float(capsys.readouterr().out.splitlines()[-1]) > 75 and len(names["suspects"]) == 375
+
+
+def test_the_own_model_example_runs(dhgnn):
+    Path("sage.py").write_text(blocks("docs/own-model.md", "python")[0])
+    said = [dhgnn(*command).out for command in commands(blocks("docs/own-model.md", "sh")[0])]
+    assert "sage.py:Net" in said[-1] and "DHGNN" in said[-1]
 
 
 def test_the_command_reference_is_current():
