@@ -18,9 +18,9 @@ from dhgnn_cli.tasks.labels import NodeTarget, label_cells
 
 # Each trial is a prediction of its own, so the trials run on the nodes nearest to this one, as
 # many as have this many edges between them.
-LOCAL_EDGES = 20_000
+LOCAL_EDGES = 8_000
 # Past this many, neighbours are tried in as many sets, and then those of the weightiest sets alone.
-MOST_TRIALS = 16
+MOST_TRIALS = 12
 SHOWN_CHARACTERS = 60
 
 

@@ -1,6 +1,5 @@
 """What `trees` and `votes` share: from a graph and its known labels to cases to learn from."""
 
-import logging
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 
@@ -76,16 +75,11 @@ class Voter(Estimator):
             self._counted = graph, Evidence.count(graph, self.target, *how)
         return self._counted[1]
 
-    def columns(self, graph: Graph) -> dict[str, np.ndarray]:
-        return self.description.columns(graph)
+    def columns(self, graph: Graph, nodes: np.ndarray) -> dict[str, np.ndarray]:
+        return {name: block[nodes] for name, block in self.description.columns(graph).items()}
 
     def scorer(self, graph: Graph) -> Scorer:
         evidence = self.evidence(graph)
-        if self.description.ways and not graph.labelled.any():
-            logging.getLogger(__name__).warning(
-                "%s has no known labels to vote with. Import it with those that you have.",
-                graph.name,
-            )
 
         def score(nodes: np.ndarray) -> np.ndarray:
             found = np.empty((len(nodes), self.target.width), np.float32)
@@ -113,8 +107,7 @@ class Voter(Estimator):
         self.recall(weights.part("learnt"))
 
     def _cases(self, graph: Graph, votes: Evidence, nodes: np.ndarray, truth: np.ndarray) -> Cases:
-        columns = {name: block[nodes] for name, block in self.columns(graph).items()}
-        return Cases(votes.of(nodes), columns, truth)
+        return Cases(votes.of(nodes), self.columns(graph, nodes), truth)
 
     def _sample(self, graph: Graph, nodes: np.ndarray, truth: np.ndarray, most: int) -> Cases:
         evidence = self.evidence(graph)

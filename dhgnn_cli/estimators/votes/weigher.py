@@ -47,15 +47,18 @@ class Weigher(Voter):
         self.quantiles = graph.memo("quantiles of the description", fit_quantiles)
         return super().fit(problem)
 
-    def columns(self, graph: Graph) -> dict[str, np.ndarray]:
-        def scored() -> np.ndarray:
-            parts = np.array_split(np.arange(graph.nodes), 1 + graph.nodes // QUANTILE_ROWS)
+    def columns(self, graph: Graph, nodes: np.ndarray) -> dict[str, np.ndarray]:
+        def scored(rows: np.ndarray) -> np.ndarray:
+            parts = np.array_split(rows, 1 + len(rows) // QUANTILE_ROWS)
             return np.vstack(
                 [self.quantiles.scores(_table(self.description, graph, p)) for p in parts]
             )
 
+        # An explanation asks many graphs about one node. Splits ask one graph about all.
+        if len(nodes) == 1:
+            return {"scores": scored(nodes)}
         key = ("normal scores", self.description.checksum, self.quantiles.weights().checksum())
-        return {"scores": graph.memo(key, scored)}
+        return {"scores": graph.memo(key, lambda: scored(np.arange(graph.nodes)))[nodes]}
 
     def learn(self, train: Cases, val: Cases) -> FitSummary:
         start, self.scales = time.perf_counter(), {}
