@@ -44,7 +44,7 @@ def compare(folder: Path, models: list[str]) -> list[str]:
 
 
 if __name__ == "__main__":
-    models = sys.argv[2:] or ["trees", "votes", "dhgnn", "stack"]
+    models = sys.argv[2:] or ["trees", "votes", "stack"]
     print_header("Graph", "Metric", "Plain trees", "Full trees", *(f"`{m}`" for m in models))
     for name in GRAPHS:
         print_row(*compare(Path(sys.argv[1]) / name, models))

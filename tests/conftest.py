@@ -26,6 +26,10 @@ def pytest_configure(config):
     if not config.getoption("--gpu"):
         # Many tests expect a seed to give one result. This reaches their subprocesses too.
         os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+    # The tests run side by side, a process to a core. Those about threads ask for their own.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("GOMP_SPINCOUNT", "20000")
     # A shell's `&` starts us with Ctrl-C ignored, which the commands under test would inherit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
