@@ -71,7 +71,7 @@ def _present_hashes(
     if graph is None:
         seen = [data.hash for data in results.versions if data.dataset == name]
         return [records[-1].data_hash] if records else seen[-1:]
-    turned = (oriented_as_trained(graph, record.statistics).hash for record in records)
+    turned = (oriented_as_trained(graph, record).hash for record in records)
     return list(dict.fromkeys([graph.hash, *turned]))
 
 

@@ -70,6 +70,6 @@ def best_runs(
 
 
 def _standing(record: RunRecord, graph: Graph) -> tuple[int, ...]:
-    same = oriented_as_trained(graph, record.statistics).hash == record.data_hash
+    same = oriented_as_trained(graph, record).hash == record.data_hash
     turned = record.statistics["directed"] != graph.directed
     return (not same, turned, -record.task_revision, record.protocol in ("dirlinkbench", "random"))

@@ -30,7 +30,7 @@ def check_wanted(wanted: Wanted, average: bool) -> None:
 
 def predict(graph: Graph, runs: list[Restored], wanted: Wanted) -> Columns:
     first = runs[0]
-    graph = oriented_as_trained(graph, {"directed": first.graph.directed})
+    graph = oriented_as_trained(graph, first.record)
     if graph.hash != first.record.data_hash:
         log.info("%s has changed since run %s: using its encoding.", graph.name, first.record.id)
     if not wanted.embeddings:

@@ -10,9 +10,9 @@ from dhgnn_cli.experiments.auto import choose_recipe
 from dhgnn_cli.experiments.lab import Lab, finished
 from dhgnn_cli.recipe import Recipe
 from dhgnn_cli.reporting.selection import common_metric
-from dhgnn_cli.reporting.statistics import missing_scores, summarise, summary
+from dhgnn_cli.reporting.statistics import missing_scores, summarise, summarise_scores
 from dhgnn_cli.runs.run import check_suits
-from dhgnn_cli.store import RunRecord, Scores
+from dhgnn_cli.store import RunRecord
 from dhgnn_cli.tasks.node import FinalTask
 from dhgnn_cli.tasks.registry import TASKS
 from dhgnn_cli.training import distributed
@@ -32,7 +32,7 @@ def train_splits(
     records = finished(lab.run_all(f"{recipe.model} on {graph.name}", jobs, need_weights=True))
     if distributed.leads():
         lab.store.note_trained([record.id for record in records])
-    references = _summarise_each([record.references for record in records])
+    references = _references(records)
     assessed = assess(lab, jobs, records) if task.has_labels else {}
     if alone := assessed.pop("features_only", None):
         references["features only"] = alone
@@ -54,7 +54,7 @@ def train_splits(
         "val": summarise(records, "val"),
         "test": summarise(records, "test"),
         "missing": missing_scores(records),
-        "branches": _summarise_each([{"": record.branches} for record in records])[""],
+        "branches": summarise_scores(record.branches for record in records),
         "references": references,
         "runs": [_run(record) for record in records],
     }
@@ -72,15 +72,10 @@ def _run(record: RunRecord) -> dict[str, Any]:
 def _member(records: list[RunRecord], name: str) -> dict[str, Any] | None:
     if not (runs := [record.members[name] for record in records if name in record.members]):
         return None
-    scores = _summarise_each([{part: run[part] for part in ("val", "test")} for run in runs])
+    scores = {part: summarise_scores(run[part] for run in runs) for part in ("val", "test")}
     return {"weight": sum(run["weight"] for run in runs) / len(records), **scores}
 
 
-def _summarise_each(runs: list[dict[str, Scores]]) -> dict[str, Any]:
-    """Each score over the runs that have it."""
-    values: dict[str, dict[str, list[float]]] = {name: {} for run in runs for name in run}
-    for run in runs:
-        for name, scores in run.items():
-            for metric, value in scores.items():
-                values[name].setdefault(metric, []).append(value)
-    return {name: {m: summary(v) for m, v in own.items()} for name, own in values.items()}
+def _references(records: list[RunRecord]) -> dict[str, Any]:
+    names = dict.fromkeys(name for record in records for name in record.references)
+    return {name: summarise_scores(r.references.get(name, {}) for r in records) for name in names}

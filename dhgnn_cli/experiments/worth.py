@@ -27,7 +27,7 @@ Shuffled = tuple[str, str, Graph]
 
 def explain_run(graph: Graph, run: Restored) -> Analysis:
     record, notes = run.record, run_notes(run.store, run.record)
-    graph = oriented_as_trained(graph, notes)
+    graph = oriented_as_trained(graph, record)
     if not is_same_data(graph, record, notes):
         raise unfit(record, "the data have changed, so its validation set is no longer known")
     problem = TASKS[record.task](graph, record.split, run.recipe.validated()).problem

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from dhgnn_cli.analysis.student import critical_t
-from dhgnn_cli.store import RunRecord
+from dhgnn_cli.store import RunRecord, Scores
 
 
 def summary(values: Iterable[float]) -> dict[str, float]:
@@ -19,10 +19,14 @@ def summary(values: Iterable[float]) -> dict[str, float]:
 def summarise(
     records: Iterable[RunRecord], part: Literal["val", "test"]
 ) -> dict[str, dict[str, float]]:
-    """Each metric, over the records that have it."""
+    return summarise_scores(getattr(record, part) for record in records)
+
+
+def summarise_scores(runs: Iterable[Scores]) -> dict[str, dict[str, float]]:
+    """Each score, over the runs that have it."""
     values: dict[str, list[float]] = {}
-    for record in records:
-        for metric, value in getattr(record, part).items():
+    for scores in runs:
+        for metric, value in scores.items():
             values.setdefault(metric, []).append(value)
     return {metric: summary(sample) for metric, sample in values.items()}
 

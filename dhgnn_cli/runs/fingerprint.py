@@ -73,8 +73,8 @@ def lacks_labels(graph: Graph, notes: Notes) -> bool:
     return bool(now < FEWEST_LABELS * labels * min(1, graph.nodes / nodes))
 
 
-def oriented_as_trained(graph: Graph, notes: Notes) -> Graph:
-    if notes["directed"]:
+def oriented_as_trained(graph: Graph, record: RunRecord) -> Graph:
+    if record.statistics["directed"]:
         return graph
     return graph.memo("undirected", lambda: as_undirected(graph))
 
@@ -83,7 +83,7 @@ def conformed(graph: Graph, record: RunRecord, notes: Notes) -> Graph:
     """The graph with the run's own columns, in its order. Raises a UserError if it does not fit."""
     if graph.name != record.dataset:
         raise UserError(f"Run {record.id} was trained on {record.dataset}, not {graph.name}.")
-    graph = oriented_as_trained(graph, notes)
+    graph = oriented_as_trained(graph, record)
     if is_same_data(graph, record, notes):
         return graph
     try:

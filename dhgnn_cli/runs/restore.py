@@ -114,7 +114,7 @@ def restore(
     fitted, target = conformed(graph, record, notes), task.restore_target(notes["target"])
     seen, train = task.known(fitted, target), task.training_nodes(fitted, record.split)
     run = _restored(store, record, seen, train, target, context or Context(), user_model)
-    if not is_same_data(oriented_as_trained(graph, notes), record, notes):
+    if not is_same_data(oriented_as_trained(graph, record), record, notes):
         if run.tied_to_graph:
             raise unfit(record, "the data have changed, and its weights belong to particular nodes")
         if run.reads_labels and lacks_labels(seen, notes):
