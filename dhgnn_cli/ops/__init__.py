@@ -10,7 +10,7 @@ from dhgnn_cli.ops.dense import (
     gated_update,
     linear,
     maximum,
-    pair_products,
+    pair_scores,
 )
 from dhgnn_cli.ops.sparse import SparseMatrix
 
@@ -24,6 +24,6 @@ __all__ = [
     "gated_update",
     "linear",
     "maximum",
-    "pair_products",
+    "pair_scores",
     "runs",
 ]

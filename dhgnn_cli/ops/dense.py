@@ -10,8 +10,8 @@ from dhgnn_cli.ops import plain
 from dhgnn_cli.ops.cpu.activation import ActivateFunction, DropoutFunction
 from dhgnn_cli.ops.cpu.combine import CombineFunction
 from dhgnn_cli.ops.cpu.gated import GatedUpdateFunction
+from dhgnn_cli.ops.cpu.pairs import PairScoresFunction
 from dhgnn_cli.ops.cpu.product import LinearFunction
-from dhgnn_cli.ops.cpu.sparse import PairProductsFunction
 from dhgnn_cli.ops.runtime import fused_or_plain, is_tuned
 from dhgnn_cli.ops.sparse import SparseMatrix
 
@@ -110,6 +110,7 @@ def blend(first: Tensor, second: Tensor, share: Tensor) -> Tensor:
     return (CombineFunction.apply if is_tuned(first) else plain.combine)(first, second, share)
 
 
-def pair_products(roles: Tensor, pairs: Tensor) -> Tensor:
-    """For each (source, target): the first half of the source's row ⊙ the target's second half."""
-    return (PairProductsFunction.apply if is_tuned(roles) else plain.pair_products)(roles, pairs)
+def pair_scores(roles: Tensor, pairs: Tensor, inputs: Tensor, weights: Tensor) -> Tensor:
+    """See `plain.pair_scores`. `inputs` get no gradient."""
+    apply = PairScoresFunction.apply if is_tuned(roles) else plain.pair_scores
+    return apply(roles, pairs, inputs, weights)

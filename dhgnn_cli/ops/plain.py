@@ -85,9 +85,15 @@ def combine(first: Tensor, second: Tensor, share: Tensor | None) -> Tensor:
     return torch.lerp(first, second, share)
 
 
-def pair_products(roles: Tensor, pairs: Tensor) -> Tensor:
+def pair_scores(roles: Tensor, pairs: Tensor, inputs: Tensor, weights: Tensor) -> Tensor:
+    """An MLP on the first half of the source's row ⊙ the target's second half, and `inputs`.
+
+    `weights` has a row for each of those numbers, then the bias, then the last layer as a row.
+    """
     as_source, as_target = roles.chunk(2, dim=1)
-    return as_source.index_select(0, pairs[0]) * as_target.index_select(0, pairs[1])
+    products = as_source.index_select(0, pairs[0]) * as_target.index_select(0, pairs[1])
+    x = torch.cat([products, inputs.detach()], 1)
+    return linear(x, weights[:-2], weights[-2]).relu() @ weights[-1]
 
 
 def _csr(starts: Tensor, columns: Tensor, values: Tensor, width: int) -> Tensor:

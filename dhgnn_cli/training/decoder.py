@@ -61,7 +61,8 @@ class PairDecoder(nn.Module):
         self.score = ops.Linear(width, 1)
 
     def forward(self, roles: Tensor, pairs: Tensor, inputs: Tensor | None) -> Tensor:
-        hidden = self.from_product(ops.pair_products(roles, pairs))
-        if self.from_inputs is not None:
-            hidden = hidden + self.from_inputs(inputs)
-        return self.score(ops.activate(hidden, relu=True))[:, 0]
+        first = [layer.weight for layer in (self.from_product, self.from_inputs) if layer]
+        assert self.from_product.bias is not None and self.score.bias is not None
+        weights = torch.vstack([*first, self.from_product.bias, self.score.weight.T])
+        inputs = roles.new_empty(pairs.shape[1], 0) if inputs is None else inputs
+        return ops.pair_scores(roles, pairs, inputs, weights) + self.score.bias

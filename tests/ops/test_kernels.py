@@ -191,16 +191,34 @@ def test_sparse_product_and_pair_dots(height, depth, width, threads, seed):
 
 
 @given(rows, widths, threads, seeds)
-def test_maximum_blend_and_pair_products(count, width, threads, seed):
+def test_maximum_and_blend(count, width, threads, seed):
     first, second, share = normal(seed, (count, width), (count, width), (width,))
     second[::2] = first[::2]
-    pairs = torch.as_tensor(np.random.default_rng(seed).integers(count, size=(2, 250)))
 
     def apply(first, second, share):
-        products = ops.pair_products(torch.cat([first, second], 1), pairs)
-        return ops.maximum(first, second), ops.blend(first, second, share), products
+        return ops.maximum(first, second), ops.blend(first, second, share)
 
     assert_twins(apply, [first, second, share], threads)
+
+
+@given(rows, st.sampled_from([0, 1, 96, 250]), widths, st.sampled_from([0, 11]), threads, seeds)
+def test_pair_scores(nodes, count, width, extra, threads, seed):
+    shapes = (nodes, 2 * width), (count, extra), (width + extra + 2, width)
+    # In eighths, sums are exact, so both precisions put them on the same side of the ReLU.
+    tensors = [(8 * x).round() / 8 for x in normal(seed, *shapes)]
+    pairs = torch.as_tensor(np.random.default_rng(seed).integers(nodes, size=(2, count)))
+    assert_twins(lambda roles, *rest: ops.pair_scores(roles, pairs, *rest), tensors, threads)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+def test_pair_scores_by_hand(dtype):
+    roles = torch.tensor([[1, 2, 3, 4], [5, 6, 7, 8], [torch.nan, 0, 0, 0]], dtype=dtype)
+    weights = torch.tensor([[1, 0], [0, -1], [2, 0], [0.5, 20], [10, 1]], dtype=dtype)
+    pairs, inputs = torch.tensor([[0, 1, 2], [1, 0, 0]]), torch.tensor([[1], [0], [0]], dtype=dtype)
+    scores = ops.pair_scores(roles, pairs, inputs, weights)
+    # The products are (7, 16) and (15, 24), so the hidden layers are (9.5, 4) and (15.5, −4).
+    assert scores[:2].tolist() == [99, 155]
+    assert scores[2].isnan()
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])

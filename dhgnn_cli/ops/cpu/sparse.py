@@ -1,8 +1,7 @@
-"""Products of a CSR matrix with dense ones, and products of pairs of rows."""
+"""Products of a CSR matrix with dense ones, and products of rows at its entries."""
 
 from typing import Any, NamedTuple
 
-import torch
 from torch import Tensor
 
 from dhgnn_cli.compiling import variant
@@ -114,61 +113,3 @@ def sampled_product(starts: Tensor, columns: Tensor, left: Tensor, right: Tensor
     )
     _sample(arguments, parts_for(len(left)))
     return out
-
-
-class Pairs(NamedTuple):
-    pairs: int
-    width: int
-    sources: Indices
-    targets: Indices
-    roles: Floats
-    products: Floats
-    d_roles: Floats
-
-
-@kernel(Pairs)
-def _pair_forward(arguments: Any, part: int, parts: int) -> None:
-    a = arguments[0]
-    for top in range(part * BLOCK, a.pairs, parts * BLOCK):
-        for pair in range(top, min(top + BLOCK, a.pairs)):
-            left = a.roles + 2 * a.sources[pair] * a.width
-            right = a.roles + (2 * a.targets[pair] + 1) * a.width
-            for j in range(0, a.width, LANES):
-                product = load(left + j, a.width - j) * load(right + j, a.width - j)
-                store(a.products + (pair * a.width + j), a.width - j, product)
-
-
-@kernel(Pairs)
-def _pair_backward(arguments: Any, part: int, parts: int) -> None:
-    a = arguments[0]
-    # Sources and targets have separate halves of a row, so two threads never write to one place.
-    for side in range(part, 2, parts):
-        for pair in range(a.pairs):
-            left, right = 2 * a.sources[pair] * a.width, (2 * a.targets[pair] + 1) * a.width
-            own, other = (left, right) if side == 0 else (right, left)
-            for j in range(0, a.width, LANES):
-                count, sums = a.width - j, a.d_roles + (own + j)
-                slope = load(a.products + (pair * a.width + j), count)
-                store(sums, count, load(sums, count) + slope * load(a.roles + (other + j), count))
-
-
-class PairProductsFunction(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, roles: Tensor, pairs: Tensor) -> Tensor:
-        roles, pairs = roles.contiguous(), pairs.int().contiguous()
-        out = roles.new_empty(pairs.shape[1], roles.shape[1] // 2)
-        ctx.save_for_backward(roles, pairs)
-        _pair_forward(
-            Pairs(len(out), out.shape[1], pairs[0], pairs[1], roles, out, None), parts_for(len(out))
-        )
-        return out
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
-        roles, pairs = ctx.saved_tensors
-        d_roles = torch.zeros_like(roles)
-        arguments = Pairs(
-            len(grad), grad.shape[1], pairs[0], pairs[1], roles, grad.contiguous(), d_roles
-        )
-        _pair_backward(arguments, parts_for(len(grad)))
-        return d_roles, None
