@@ -1,9 +1,11 @@
 """Where numba keeps compiled kernels: the user's cache, as the package may be read-only."""
 
+import atexit
 import hashlib
 import logging
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import threading
@@ -115,7 +117,26 @@ def _cache_folder() -> Path:
         return _prepared(Path(root, name))
     with suppress(OSError):
         return _prepared(_private_scratch() / name)
-    return Path(_passing_scratch().name)
+    return Path(_passing_scratch().name, name)
+
+
+@cache
+def compile_ahead() -> None:
+    """Before a first training, starts `ops.cpu.ahead`. It does not outlast this process."""
+    folder = _cache_folder()
+    if any(folder.glob("*/activation._backward-*.nbc")) or not sys.executable:
+        return
+    shared = {
+        "NUMBA_CACHE_DIR": str(folder.parent),
+        "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
+    }
+    silent: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    # Whatever it fails to compile, this process does, and reports the fault.
+    with suppress(OSError):
+        command = [sys.executable, "-P", "-m", "dhgnn_cli.ops.cpu.ahead"]
+        second = subprocess.Popen(command, env=os.environ | shared, **silent)
+        atexit.register(second.wait)
+        atexit.register(second.kill)
 
 
 def variant(tag: object) -> Callable[[Any], Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dhgnn_cli.compiling import compile_ahead
 from dhgnn_cli.data.graph import Graph
 from dhgnn_cli.errors import UserError
 from dhgnn_cli.metrics import METRICS
@@ -68,6 +69,8 @@ def fit_estimator(
     answers = {name: own for name, (_, own) in job.finished.items()}
     seeds = (job.seed, job.split, copy)
     context = Context(seeds, job.device, job.threads, checkpoint, on_epoch, answers)
+    if job.recipe.is_network and (job.threads or available_cores()) > 1:
+        compile_ahead()
     estimator = new_estimator(job.recipe, task.problem.target, context)
     return estimator, estimator.fit(task.problem)
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 # Small and without torch, so that the many processes below are quick.
@@ -58,6 +59,28 @@ print(ops.activate(torch.tensor([[-1.0, 2.0]]), relu=True).tolist())
     assert [compiles(script, "[[0.0, 2.0]]", **home) for _ in range(2)] == [True, False]
     stored = {path.name.split(".")[0] for path in tmp_path.rglob("*.nbc")}
     assert stored == {"activation", "_structure"}
+
+
+AHEAD = """
+import os, pathlib, psutil
+from dhgnn_cli.compiling import compile_ahead
+
+compile_ahead()
+started = psutil.Process().children()
+for process in started:
+    pathlib.Path(__file__).with_name("pid").write_text(str(process.pid))
+    assert not os.environ["WAIT"] or process.wait() == 0
+print(len(started))
+"""
+
+
+def test_a_second_process_compiles_the_gradients_once_and_ends_with_the_first(compiles, tmp_path):
+    compiles(AHEAD, "1", WAIT="")
+    assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
+    compiles(AHEAD, "1", WAIT="yes")
+    stored = {path.name.split("-")[0] for path in tmp_path.rglob("*.nbc")}
+    assert {"gated._backward", "product._affine_gradient"} <= stored
+    compiles(AHEAD, "0", WAIT="yes")
 
 
 DAMAGE = {

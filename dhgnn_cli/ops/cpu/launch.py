@@ -173,6 +173,9 @@ class Kernel:
         signature = types.void(types.CPointer(_numba_type(self._arguments)), *[types.int64] * 2)
         return _machine_code(self._function, signature)
 
+    def load(self) -> None:
+        _ = self._compiled
+
     def __call__(self, arguments: tuple[Any, ...], parts: int) -> None:
         packed = np.frombuffer(self._pack(*_flatten(arguments)), np.uint8)
         if parts == 1:
