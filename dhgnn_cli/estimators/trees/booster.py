@@ -3,14 +3,15 @@
 import sys
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
 
 from dhgnn_cli.errors import UserError
+from dhgnn_cli.estimators.trees.forest import Forest
 from dhgnn_cli.models.estimator import Context
 from dhgnn_cli.process import available_cores
 from dhgnn_cli.settings import Count, NonNegative, Positive, Schema, Space
@@ -49,10 +50,12 @@ class Boosting(Schema):
 
 @dataclass(frozen=True)
 class Booster:
-    model: Any
-    threads: int | None = None
+    text: str
+    """In LightGBM's format."""
     rounds: int = 0
     """Those tried in fitting, of which `best_round` are kept."""
+    gains: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """Per column, how much its cuts lowered the loss in fitting."""
 
     @classmethod
     def fit(
@@ -110,28 +113,26 @@ class Booster:
             valid_sets=[lightgbm.Dataset(*val, init_score=starts[1])],
             callbacks=[after_round],
         )
-        return cls(model, context.threads, len(losses))
+        return cls(model.model_to_string(), len(losses), model.feature_importance("gain"))
+
+    @cached_property
+    def _forest(self) -> Forest:
+        return Forest.parse(self.text)
 
     @property
     def best_round(self) -> int:
-        return int(self.model.current_iteration())
+        return self._forest.rounds
 
     def outputs(self, table: np.ndarray) -> np.ndarray:
         """float32 (rows, trees per round): logits, or the number."""
-        width = self.model.num_model_per_iteration()
-        if not len(table):
-            return np.empty((0, width), np.float32)
-        threads = _threads(self.threads, table.size)
-        raw = self.model.predict(table, raw_score=True, num_threads=threads)
-        return np.asarray(raw, np.float32).reshape(len(table), width)
+        return self._forest.outputs(table)
 
     def array(self) -> np.ndarray:
-        """LightGBM's text format, as uint8."""
-        return np.frombuffer(self.model.model_to_string().encode(), np.uint8)
+        return np.frombuffer(self.text.encode(), np.uint8)
 
     @classmethod
-    def load(cls, array: np.ndarray, context: Context) -> Self:
-        return cls(_lightgbm().Booster(model_str=array.tobytes().decode()), context.threads)
+    def load(cls, array: np.ndarray) -> Self:
+        return cls(array.tobytes().decode())
 
 
 def environment() -> dict[str, str]:

@@ -94,7 +94,7 @@ class NodeTrees(Voter):
 
     def recall(self, learnt: Weights) -> None:
         self.kept, trees = learnt.arrays["kept"], learnt.part("trees").arrays
-        self.boosters = {name: Booster.load(array, self.context) for name, array in trees.items()}
+        self.boosters = {name: Booster.load(array) for name, array in trees.items()}
 
     def _kinds(self) -> tuple[bool, bool]:
         """Whether there are shared trees, and whether there are own ones."""
@@ -109,8 +109,7 @@ class NodeTrees(Voter):
             return np.arange(train[0].shape[1])
         quiet = replace(self.context, on_epoch=None)
         settings = self.settings.model_copy(update=PILOT)
-        pilot = Booster.fit(train, val, settings, quiet, **goal, **COARSE_BINS)
-        gains = pilot.model.feature_importance("gain")
+        gains = Booster.fit(train, val, settings, quiet, **goal, **COARSE_BINS).gains
         order = np.argsort(-gains, kind="stable")
         enough = np.searchsorted(gains[order].cumsum(), KEPT_GAIN * gains.sum()) + 1
         return np.sort(order[: max(FEWEST_KEPT, enough)])

@@ -80,7 +80,7 @@ class PairTrees(Estimator):
 
     def load(self, weights: Weights, graph: Graph) -> None:
         self.table = PairTable.load(weights.part("table"))
-        self.booster = Booster.load(weights.arrays["trees"], self.context)
+        self.booster = Booster.load(weights.arrays["trees"])
 
 
 def _rehearsals(

@@ -1,6 +1,6 @@
 """What is known of each node apart from labels: its own columns, and its surroundings'."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,9 +9,9 @@ import scipy.sparse as sp
 
 from dhgnn_cli.analysis.heuristics import column_rarity, unit_features
 from dhgnn_cli.data.features import joined
-from dhgnn_cli.data.graph import Graph
+from dhgnn_cli.data.graph import Graph, hash_arrays
 from dhgnn_cli.estimators.votes.around import balance, clustering, summaries, unusual_edges
-from dhgnn_cli.estimators.votes.operators import averaging, directions, operators
+from dhgnn_cli.estimators.votes.operators import Paths, averaging, directions, like_words, operators
 from dhgnn_cli.estimators.votes.tally import Operator
 from dhgnn_cli.inputs.groups import GROUPS, OWN, Group, fit_groups, groups_weights, load_groups
 from dhgnn_cli.inputs.relations import Relations
@@ -37,6 +37,7 @@ class Description:
     """For the wide groups, each column's rarity, and `topics`."""
     sparse: list[str]
     """The wide groups in which nearest rows are sought. Dense rows meet in every column."""
+    _searched: dict[str, list[Paths]] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, graph: Graph, with_edges: bool = True) -> Self:
@@ -71,10 +72,18 @@ class Description:
                 sp.csr_array(_wide(self.groups, {n: self.wide_weights[n]}, graph))
                 for n in self.sparse
             ]
-            words = sp.hstack(blocks, format="csr") if blocks else None
-            return operators(graph, self.relations, self.ways, words)
+            alike = self._like_words(sp.hstack(blocks, format="csr")) if blocks else []
+            return operators(graph, self.relations, self.ways, alike)
 
-        return graph.memo(("operators", self.checksum), build)
+        return graph.memo(("operators", self.checksum), build) if self.ways else []
+
+    def _like_words(self, words: sp.csr_array) -> list[Paths]:
+        """The first search is kept: `explain` asks about many graphs that have the same words."""
+        key = hash_arrays(words.indptr, words.indices, words.data)
+        found = self._searched.get(key) or like_words(words)
+        if not self._searched:
+            self._searched[key] = found
+        return found
 
     def columns(self, graph: Graph) -> dict[str, np.ndarray]:
         """By group, float32 (nodes, columns) with NaN for a gap. Do not change them."""

@@ -31,14 +31,13 @@ def averaging(matrix: sp.csr_array) -> sp.csr_array:
 
 
 def operators(
-    graph: Graph, relations: Relations, ways: list[str], words: sp.csr_array | None
+    graph: Graph, relations: Relations, ways: list[str], others: list[Paths]
 ) -> list[Operator]:
     ranks, paths = Ranks.of(graph), [_one_way(graph, relations, way) for way in ways]
     if len(ways) == 2:
         paths.append(_either_way(graph))
-    if ways and words is not None:
-        paths.append(_like_words(words))
-    return [Operator(n, ranks.sorted(h), ranks.sorted(s), ranks) for n, h, s in chain(*paths)]
+    every = chain(*paths, others)
+    return [Operator(n, ranks.sorted(h), ranks.sorted(s), ranks) for n, h, s in every]
 
 
 def _both_ways(matrix: sp.csr_array, directed: bool) -> dict[str, sp.csr_array]:
@@ -71,9 +70,9 @@ def _either_way(graph: Graph) -> Iterator[Paths]:
     yield "either way, two steps", either, averaging(either)
 
 
-def _like_words(words: sp.csr_array) -> Iterator[Paths]:
+def like_words(words: sp.csr_array) -> list[Paths]:
     unit = sp.csr_array(unit_features(words, np.ones(words.shape[1], np.float32)))
-    yield from _like_rows("like words", unit, (WORD_SHARPNESS,))
+    return [*_like_rows("like words", unit, (WORD_SHARPNESS,))]
 
 
 def _like_rows(name: str, unit: sp.csr_array, powers: tuple[int, ...]) -> Iterator[Paths]:
