@@ -27,7 +27,7 @@ def train_splits(
     task = TASKS[recipes[0].task]
     chosen = parse_splits(splits, task.split_count(graph))
     check_suits(recipes[0], graph)
-    recipe = choose_recipe(lab, graph, recipes)
+    recipe = choose_recipe(lab, graph, recipes, chosen if ensemble == 1 else ())
     jobs = [lab.job(graph, recipe, split, ensemble) for split in chosen]
     records = finished(lab.run_all(f"{recipe.model} on {graph.name}", jobs, need_weights=True))
     if distributed.leads():

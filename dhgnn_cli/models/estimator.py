@@ -31,6 +31,8 @@ class Context:
     on_epoch: OnEpoch | None = None
     members: dict[str, Any] = field(default_factory=dict)
     """For a stack, by name: each member's `answers` when fitting, and its restored run after."""
+    leaves_checkpoint: bool = False
+    """Whether to write `checkpoint` at the end too, so that a longer fit can go on from there."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ class Job:
     """None leaves the device or the threads to the machine that takes the job."""
     checkpoints: Path | None = None
     """A folder for the state of a long training."""
+    leaves_checkpoint: bool = False
+    """See `Context`."""
     final: bool = False
     """Train on the test nodes too, for `predict` alone."""
     finished: dict[str, tuple[RunRecord, dict[str, Any]]] = field(default_factory=dict)
@@ -43,6 +45,9 @@ class Job:
         more += [task.marks(graph, self.split), [job.id for job in self.members.values()]]
         rest = [task.revision(graph), *filter(None, more), self.split, self.seed, self.ensemble]
         return digest([*model, *data, *rest])
+
+    def checkpoint(self, copy: int = 0) -> Path | None:
+        return self.checkpoints and self.checkpoints / f"{self.id}-{copy}.safetensors"
 
     @property
     def members(self) -> dict[str, "Job"]:

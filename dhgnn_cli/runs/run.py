@@ -65,10 +65,11 @@ def fit_estimator(
     job: Job, task: Task, copy: int = 0, on_epoch: OnEpoch | None = None
 ) -> tuple[Any, FitSummary]:
     """`copy` counts the models of an ensemble."""
-    checkpoint = job.checkpoints and job.checkpoints / f"{job.id}-{copy}.safetensors"
     answers = {name: own for name, (_, own) in job.finished.items()}
-    seeds = (job.seed, job.split, copy)
-    context = Context(seeds, job.device, job.threads, checkpoint, on_epoch, answers)
+    seeds, checkpoint = (job.seed, job.split, copy), job.checkpoint(copy)
+    context = Context(
+        seeds, job.device, job.threads, checkpoint, on_epoch, answers, job.leaves_checkpoint
+    )
     if job.recipe.is_network and (job.threads or available_cores()) > 1:
         compile_ahead()
     estimator = new_estimator(job.recipe, task.problem.target, context)

@@ -36,7 +36,11 @@ class Checkpoint:
         return saved.notes
 
     def save_if_due(self, notes: Any) -> None:
-        if self._path and distributed.leads() and time.monotonic() >= self._due:
+        if time.monotonic() >= self._due:
+            self.save(notes)
+
+    def save(self, notes: Any) -> None:
+        if self._path and distributed.leads():
             arrays = {str(i): tensor.cpu().numpy() for i, tensor in enumerate(self._tensors)}
             save_weights(self._path, Weights(arrays, vars(notes)))
             self._due = time.monotonic() + SECONDS_BETWEEN

@@ -49,6 +49,7 @@ def descend(
     seeds: tuple[int, ...],
     on_epoch: OnEpoch | None = None,
     checkpoint_path: Path | None = None,
+    leaves_checkpoint: bool = False,
 ) -> Descent:
     """Leaves `learner` in evaluation mode, with the weights of its best validation epoch."""
     settings, device = learner.model.settings, objective.view.device
@@ -97,6 +98,8 @@ def descend(
         checkpoint.save_if_due(progress)
         if on_epoch:
             on_epoch(epoch, progress.score)
+    if leaves_checkpoint:
+        checkpoint.save(progress)
     torch._foreach_copy_(trained, best)
     learner.eval()
     return progress

@@ -90,9 +90,8 @@ class Network(Estimator):
                 descend(self.new_learner(prior).to(self.device), objective, context.seeds)
                 with torch.no_grad():
                     model.after_prior(objective.view)
-            done = descend(
-                self.learner, objective, context.seeds, context.on_epoch, context.checkpoint
-            )
+            saving = context.checkpoint, context.leaves_checkpoint
+            done = descend(self.learner, objective, context.seeds, context.on_epoch, *saving)
             with torch.no_grad():
                 heads = enumerate(model.branch_names, start=1)
                 branches = {name: objective.validate(self.learner, i)[0] for i, name in heads}
