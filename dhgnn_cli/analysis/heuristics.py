@@ -45,9 +45,9 @@ def three_step_paths(adjacency: sp.csr_array) -> PathSum:
 
 def path_sums(adjacency: sp.csr_array) -> list[PathSum]:
     """Through a shared neighbour, whichever way its two edges point, and then in three steps."""
-    # Less through a hub.
-    hubs = oriented(adjacency, "undirected").sum(axis=0)
     sides = (adjacency, oriented(adjacency, "in"))
+    # Less through a hub.
+    hubs = adjacency.maximum(sides[1]).sum(axis=0)
     damped = [scaled(matrix, 0, 0.5, column_sums=hubs) for matrix in sides]
     two_steps = [PathSum(left, right) for left in damped for right in damped]
     return [*two_steps, three_step_paths(adjacency)]

@@ -15,15 +15,22 @@ def edge_list(adjacency: sp.csr_array) -> np.ndarray:
 class EdgeSet:
     def __init__(self, adjacency: sp.csr_array) -> None:
         self._nodes = adjacency.shape[0]
+        keys = self.keys_of(edge_list(adjacency))
         # The last key is above any pair's, so that a search always lands on one.
-        self._keys = np.append(np.sort(self.keys_of(edge_list(adjacency))), self._nodes**2)
+        self._keys = np.append(keys, self._nodes**2)
+        if not adjacency.has_sorted_indices:
+            self._keys.sort()
 
     def keys_of(self, pairs: np.ndarray) -> np.ndarray:
         return pairs[0].astype(np.int64) * self._nodes + pairs[1]
 
     def positions(self, pairs: np.ndarray) -> np.ndarray:
         """Where these edges stand in the sorted edge list."""
-        return np.searchsorted(self._keys, self.keys_of(pairs))
+        keys = self.keys_of(pairs)
+        # In order, one search finds in cache what the last has read.
+        order, found = np.argsort(keys), np.empty(len(keys), np.int64)
+        found[order] = np.searchsorted(self._keys, keys[order])
+        return found
 
     def holds(self, pairs: np.ndarray) -> np.ndarray:
         return self._keys[self.positions(pairs)] == self.keys_of(pairs)

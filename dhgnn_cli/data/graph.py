@@ -114,9 +114,16 @@ class Graph:
         blank = np.empty((self.nodes, 0), np.float32), np.full(self.nodes, UNLABELLED)
         return Graph(self.name, blank[0], self.adjacency, blank[1], (), directed=self.directed)
 
+    @cached_property
+    def wiring(self) -> "Graph":
+        """Like `links`, with the edge table. Graphs that differ in their nodes' cells share it."""
+        return replace(self.links, edge_table=self.edge_table)
+
     def _sharing_links(self, **changes: Any) -> "Graph":
         graph = replace(self, **changes)
         vars(graph)["links"] = self.links
+        if graph.edge_table is self.edge_table:
+            vars(graph)["wiring"] = self.wiring
         return graph
 
     def with_edge_column(self, column: Column) -> "Graph":

@@ -49,5 +49,5 @@ def scaled(
         values *= np.repeat(inverse_power(matrix.sum(axis=1), row_exponent), np.diff(matrix.indptr))
     if column_exponent:
         sums = matrix.sum(axis=0) if column_sums is None else column_sums
-        values *= inverse_power(sums, column_exponent)[matrix.indices]
+        values *= inverse_power(sums, column_exponent).take(matrix.indices)
     return sp.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -47,7 +47,8 @@ class Group:
 
     def block(self, graph: Graph) -> Features:
         """A row per node. Every split and model shares it, so do not change it."""
-        return graph.memo(self.key, lambda: EVERY_GROUP[self.name][1](self.fitted, graph))
+        owner = graph if self.name in OWN else graph.wiring
+        return owner.memo(self.key, lambda: EVERY_GROUP[self.name][1](self.fitted, graph))
 
     @cached_property
     def key(self) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import re
 from array import array
 from collections import defaultdict
 from itertools import count
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import scipy.sparse as sp
@@ -19,6 +20,8 @@ MAX_WORDS = 20_000
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # Python's \w leaves out combining marks, which would break up the words of Indian scripts.
 WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff])+")
+# By column, which the graphs of an explanation share.
+_COUNTED: WeakKeyDictionary[Column, tuple[sp.csr_array, tuple[str, ...]]] = WeakKeyDictionary()
 
 
 def fit_words(graph: Graph) -> Weights | None:
@@ -49,16 +52,14 @@ def words(fitted: Weights, graph: Graph) -> sp.csr_array:
 
 def _counts(graph: Graph, name: str) -> tuple[sp.csr_array, tuple[str, ...]]:
     """How often each text has each word, and the words."""
-
-    def read() -> tuple[sp.csr_array, tuple[str, ...]]:
+    if (column := named(graph, name)) not in _COUNTED:
         codes: dict[str, int] = defaultdict(count().__next__)
         found, ends = array("i"), [0]
-        for text in named(graph, name).values:
+        for text in column.values:
             found.extend(map(codes.__getitem__, WORD.findall(text.casefold())))
             ends.append(len(found))
         parts = np.ones(len(found), np.float32), np.array(found), np.array(ends, np.int32)
         counts = sp.csr_array(parts, shape=(graph.nodes, len(codes)))
         counts.sum_duplicates()
-        return counts, tuple(codes)
-
-    return graph.memo(("word counts", name), read)
+        _COUNTED[column] = counts, tuple(codes)
+    return _COUNTED[column]

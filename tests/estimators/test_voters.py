@@ -81,6 +81,28 @@ def test_stored_weights_give_the_same_outputs_and_none_needs_its_own_label(name,
 
 
 @BOTH
+def test_what_graphs_share_changes_no_output(name):
+    """A graph with one input replaced reuses the work on the others. A copy of it cannot."""
+    graph, random = tangled_graph(classes=3), np.random.default_rng(0)
+    number = Column("x", "number", graph.labels + random.normal(size=graph.nodes))
+    estimator, task, _ = fitted(name, replace(graph, columns=(*graph.columns, number)), rounds=30)
+    graph, nodes = task.problem.graph, np.arange(graph.nodes)
+
+    def shuffled(column):
+        return column.take(random.permutation(len(column.values)))
+
+    others = [graph.with_column(shuffled(column)) for column in graph.columns]
+    others += [graph.with_edge_column(shuffled(column)) for column in graph.edge_table.columns]
+    for other in [*others, graph.with_labels(random.permutation(graph.labels))]:
+        whole, shared = (estimator.scorer(own)(nodes) for own in (graph, other))
+        afresh = unfitted(name, task.target)
+        afresh.load(estimator.weights(), graph)
+        afresh.regression = estimator.regression
+        np.testing.assert_equal(shared, afresh.scorer(replace(other))(nodes))
+        assert not np.array_equal(shared, whole)
+
+
+@BOTH
 def test_new_nodes_are_predicted_from_labels_that_training_never_saw(name):
     graph = community_graph()
     estimator = fitted(name, graph, rounds=50)[0]

@@ -66,6 +66,11 @@ class Description:
         key = ("wide", self.checksum)
         return graph.memo(key, lambda: _wide(self.groups, self.wide_weights, graph))
 
+    def same_wide(self, one: Graph, other: Graph) -> bool:
+        """For graphs of the same nodes."""
+        first, second = self.wide(one), self.wide(other)
+        return first is second or not (first != second).sum()
+
     def operators(self, graph: Graph) -> list[Operator]:
         def build() -> list[Operator]:
             blocks = [
@@ -128,7 +133,9 @@ class Description:
         if "edges" in self.groups:
             entries = self.groups["edges"].fitted.notes["columns"]
             names = [entry["name"] for entry in entries if entry["kind"] in ("number", "time")]
-            found["unusual edges"] = _table(unusual_edges(graph, names), nodes)
+            found["unusual edges"] = graph.wiring.memo(
+                ("unusual edges", *names), lambda: _table(unusual_edges(graph, names), nodes)
+            )
         seen = _table([shape, columns["own"], columns.get("edges")], nodes)[:, :SUMMARISED]
         near = [summaries(matrix, seen) for matrix in ways]
         found["neighbours"] = np.hstack([summary.reshape(nodes, -1) for summary in near])

@@ -68,12 +68,16 @@ class Voter(Estimator):
         return replace(summary, score=target.score(found, truth), loss=target.loss(found, truth))
 
     def evidence(self, graph: Graph) -> Evidence:
-        # Fitting, validation and the test mostly ask about one graph.
-        if self._counted is None or self._counted[0] is not graph:
+        if self._counted is None or not self._vote_alike(self._counted[0], graph):
             times = CANDIDATES_PER_CLASS if self.target.kind == "multi" else 1
             how = self.description, times * self.settings.candidates, self.regression
             self._counted = graph, Evidence.count(graph, self.target, *how)
         return self._counted[1]
+
+    def _vote_alike(self, one: Graph, other: Graph) -> bool:
+        """Fitting mostly asks about one graph, and `explain` about many that differ in a column."""
+        same = one.wiring is other.wiring and one.labels is other.labels
+        return same and self.description.same_wide(one, other)
 
     def columns(self, graph: Graph, nodes: np.ndarray) -> dict[str, np.ndarray]:
         return {name: block[nodes] for name, block in self.description.columns(graph).items()}

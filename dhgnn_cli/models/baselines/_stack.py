@@ -47,8 +47,11 @@ class Stack(Baseline):
         return activate(h, relu=True, rate=self.rate)
 
     def forward(self, view: View) -> Output:
+        return self.on_features(self.features(view), view)
+
+    def on_features(self, x: Input, view: View) -> Output:
         first, *others = self.layers
-        values, h = first(self.features(view), view), None
+        values, h = first(x, view), None
         for layer in others:
             h = self.between(values)
             values = layer(h, view)

@@ -1,7 +1,12 @@
 """A perceptron on the features alone: what the graph has to improve on."""
 
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
 from torch import Tensor, nn
 
+from dhgnn_cli.models.base import Output
 from dhgnn_cli.models.baselines._layers import Input
 from dhgnn_cli.models.baselines._settings import FeatureSettings
 from dhgnn_cli.models.baselines._stack import EluStack
@@ -31,6 +36,13 @@ class MLP(EluStack):
 
     def layer(self, inputs: int, outputs: int, last: bool) -> nn.Module:
         return Layer(inputs, outputs)
+
+    def focus(self, view: View, nodes: np.ndarray, trains: bool) -> Callable[[], Output] | None:
+        """For validation alone, as a node's dropout mask depends on its row."""
+        if trains:
+            return None
+        rows = view.feature_matrix(self.settings.normalise_features)[nodes]
+        return partial(self.on_features, view.tensor(rows), view)
 
 
 MODEL = MLP
