@@ -34,7 +34,9 @@ if __name__ == "__main__":
         (link,) = candidates("dhgnn", "link", graph.name, None, {})
         (node,) = candidates("dhgnn", "node", graph.name, "default", {})
         same = {key: link.settings[key] for key in node.settings} | {"epochs": 50}
-        ours = statistics.median(epochs(Job(graph, node.changed(same), 0, threads=cores))[0])
+        on_nodes = Job(graph, node.changed(same), 0, threads=cores)
+        # A shared machine's speed drifts, so the node epochs come before and after.
+        before = epochs(on_nodes)[0]
         times, score = epochs(Job(graph, link, 0, threads=cores))
-        mean = times.mean()
+        mean, ours = times.mean(), statistics.median([*before, *epochs(on_nodes)[0]])
         print_row(dataset, f"{ours:.0f}", f"{mean:.0f}", f"{mean / ours:.1f}", f"{score:.2f}")
