@@ -82,10 +82,10 @@ def gated_update(
     message: Tensor | SparseMatrix,
     previous: Tensor,
     weights: Tensor,
+    reset: Tensor | None,
     norm: Norm,
     rate: float,
     *,
-    resets: bool = True,
     heard: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
     """See `plain.gated_update`. `heard` must come from `runs`.
@@ -93,7 +93,7 @@ def gated_update(
     The nodes are the first of `h`, as many as `previous` has. A sparse `message` stands for its
     product with all of `h`; its values get no gradient.
     """
-    rest = (heard, previous, weights, norm.kind, norm.scale, norm.shift, rate, resets)
+    rest = (heard, previous, weights, reset, norm.kind, norm.scale, norm.shift, rate)
     if is_tuned(h):
         return GatedUpdateFunction.apply(h, message, *rest, torch.is_grad_enabled())
     message = message if isinstance(message, Tensor) else message @ h

@@ -34,10 +34,10 @@ def activate(
     return F.dropout(x, rate)
 
 
-def proposal_depth(weights: Tensor, width: int, resets: bool) -> int:
-    """How many linear layers the proposal in these `gated_update` weights has."""
+def proposal_depth(weights: Tensor, width: int) -> int:
+    """How many linear layers these weights of `gated_update` have."""
     gates = weights.shape[1]
-    return 1 + (len(weights) - (2 * width + 1) - resets * (2 * gates + 1)) // (gates + 1)
+    return 1 + (len(weights) - (2 * width + 1)) // (gates + 1)
 
 
 def gated_update(
@@ -46,33 +46,32 @@ def gated_update(
     heard: Tensor | None,
     previous: Tensor,
     weights: Tensor,
+    reset: Tensor | None,
     norm: str,
     scale: Tensor | None,
     shift: Tensor | None,
     rate: float,
-    resets: bool,
 ) -> tuple[Tensor, Tensor]:
     """DHGNN's Eq. 3 and 4 after aggregation, then the norm and dropout: the new state and gate.
 
-    `weights` stacks the linear layers, each as its matrix over its bias: first the proposal's MLP,
-    then the reset gate. Gate i covers channels i, i + gates, i + 2·gates…, which is the paper's
+    `weights` stacks the proposal's linear layers, each as its matrix over its bias, and `reset` is
+    one such layer. Gate i covers channels i, i + gates, i + 2·gates…, which is the paper's
     chunking with the channels renumbered.
 
-    Without `resets` there is no reset layer, and a gate can only grow, as in Ordered GNN.
+    Without `reset` a gate can only grow, as in Ordered GNN.
     With `heard`, nodes share messages: it gives each node's row of `message`.
     """
     message = message if heard is None else message.index_select(0, heard)
     h, width, gates = h[: len(previous)], h.shape[1], previous.shape[1]
-    depth = proposal_depth(weights, width, resets)
-    heights = [2 * width + 1, *[gates + 1] * (depth - 1), resets * (2 * gates + 1)]
-    first, *others, reset_layer = weights.split(heights)
+    later = proposal_depth(weights, width) - 1
+    first, *others = weights.split([2 * width + 1, *[gates + 1] * later])
     scores = linear(torch.cat([h, message], 1), first[:-1], first[-1])
     for layer in others:
         scores = linear(scores.relu(), layer[:-1], layer[-1])
     proposal = scores.softmax(1).cumsum(1)
-    if resets:
-        reset = linear(torch.cat([proposal, previous], 1), reset_layer[:-1], reset_layer[-1])
-        gate = torch.lerp(previous, proposal, reset.sigmoid())
+    if reset is not None:
+        opening = linear(torch.cat([proposal, previous], 1), reset[:-1], reset[-1])
+        gate = torch.lerp(previous, proposal, opening.sigmoid())
     else:
         gate = previous.addcmul(1 - previous, proposal)
     mixed = torch.lerp(message, h, gate.repeat(1, width // gates))

@@ -80,9 +80,9 @@ def test_eq_4_the_reset_gate_reads_the_proposal_and_the_previous_gate():
 def test_appendix_b_a_gate_can_fall():
     gate, states = torch.zeros(1, 2), torch.zeros(1, 2)
     for heterophily, expected in ((0.8, 0.64), (0.32, 0.5376)):
-        weights = torch.zeros(10, 2)
-        weights[4, 0] = weights[9, 0] = math.log(heterophily / (1 - heterophily))
-        _, gate = ops.gated_update(states, states, gate, weights, ops.Norm("none", 2), 0)
+        weights = torch.zeros(2, 5, 2)
+        weights[:, 4, 0] = math.log(heterophily / (1 - heterophily))
+        _, gate = ops.gated_update(states, states, gate, *weights, ops.Norm("none", 2), 0)
         assert float(gate[0, 0]) == pytest.approx(expected, abs=1e-6)
 
 

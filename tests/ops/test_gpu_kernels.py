@@ -104,9 +104,10 @@ def test_gated_update(count, extra, gates, chunks, depth, resets, norm):
     shapes = (count + extra, width), (count, width), (count, gates), (height, gates), (2, width)
 
     def apply(kernels, h, message, previous, weights, affine):
-        arrays = (h, message, None, previous.sigmoid(), weights / gates**0.5)
+        weights, reset = (weights / gates**0.5).tensor_split([height - resets * (2 * gates + 1)])
+        arrays = (h, message, None, previous.sigmoid(), weights, reset if resets else None)
         affine = affine.unbind() if norm == "layer" else (None, None)
-        return kernels.gated_update(*arrays, norm, *affine, 0, resets)
+        return kernels.gated_update(*arrays, norm, *affine, 0)
 
     assert_twins(apply, normal(*shapes))
 

@@ -50,6 +50,12 @@ def norm_of(kind, scale, shift):
     return norm
 
 
+def layers(weights, resets=True):
+    """The proposal's, and the reset gate's from the last rows."""
+    last = 2 * weights.shape[1] + 1
+    return (weights[:-last], weights[-last:]) if resets else (weights, None)
+
+
 def kernel_mask(shape, rate):
     torch.manual_seed(0)
     return ops.activate(torch.ones(shape), rate=rate).double()
@@ -96,7 +102,7 @@ def test_gated_update(count, gates, chunk, depth, resets, kind, rate, threads, s
 
     def apply(h, message, previous, weights, scale, shift, rate=rate):
         norm = norm_of(kind, scale, shift)
-        return ops.gated_update(h, message, previous, weights, norm, rate, resets=resets)
+        return ops.gated_update(h, message, previous, *layers(weights, resets), norm, rate)
 
     def oracle(*inputs):
         state, gate = apply(*inputs, rate=0)
@@ -123,9 +129,9 @@ def test_gated_update_with_shared_messages_and_unused_rows(
     inputs = normal(seed, (count + extra, 40), (shape[0], 40), (count, 20), (height, 20))
 
     def apply(h, message, previous, weights):
-        arguments = (previous.sigmoid(), weights / 6, ops.Norm("unit", 40), 0)
+        arguments = (previous.sigmoid(), *layers(weights / 6, resets), ops.Norm("unit", 40), 0)
         message = operator if sparse else message
-        state, gate = ops.gated_update(h, message, *arguments, resets=resets, heard=heard)
+        state, gate = ops.gated_update(h, message, *arguments, heard=heard)
         # Of three blocks, the first has both gradients, the second the gate's, the last none.
         return state[:50], gate[:150]
 
@@ -134,7 +140,7 @@ def test_gated_update_with_shared_messages_and_unused_rows(
 
 def test_extreme_gate_scores_stay_finite_and_nan_gets_through():
     h, message, weights = normal(0, (9, 32), (9, 32), (65 + 33, 16))
-    arguments = (torch.zeros(9, 16), weights * 1e3, ops.Norm("unit", 32), 0)
+    arguments = (torch.zeros(9, 16), *layers(weights * 1e3), ops.Norm("unit", 32), 0)
     state, gate = ops.gated_update(h, message, *arguments)
     assert state.isfinite().all() and gate.min() >= 0 and gate.max() <= 1 + 1e-6
     h[4, 0] = torch.nan
@@ -155,7 +161,8 @@ def test_a_row_that_vanishes_in_many_layers_spoils_no_gradient(kind, dtype):
         leaves = [weight.clone().requires_grad_(), gating.clone().requires_grad_()]
         h, gate = ops.linear(x[rows], leaves[0]), x.new_zeros(len(rows), 4)
         for _ in range(130):
-            h, gate = ops.gated_update(h, ops.activate(h, norm=norm), gate, leaves[1], norm, 0)
+            message = ops.activate(h, norm=norm)
+            h, gate = ops.gated_update(h, message, gate, *layers(leaves[1]), norm, 0)
         return torch.autograd.grad(h, leaves, slope[rows])
 
     with_it, without = gradients([0, 1, 2]), gradients([0, 2])

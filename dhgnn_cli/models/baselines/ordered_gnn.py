@@ -78,7 +78,7 @@ class OrderedGNN(Baseline):
         rates = [self.rate] * (len(layers) - 1) + [outer_rate]
         for layer, norm, rate in zip(layers, norms[1:], rates, strict=True):
             weights = torch.cat([layer.weight, layer.bias[None]])
-            h, gate = gated_update(h, mean, gate, weights, norm, rate, resets=False)
+            h, gate = gated_update(h, mean, gate, weights, None, norm, rate)
         return Output(self.readout(h), h)
 
 

@@ -128,8 +128,8 @@ class Layer(nn.Module):
         assert reset is not None
         h, gate = state.h, state.gate
         gate = h.new_zeros(count, s.gates) if gate is None else first(gate, count)
-        weights = torch.cat([self.proposal, reset])
-        return State(*ops.gated_update(h, message, gate, weights, self.norm, rate, heard=heard))
+        weights = self.proposal, reset
+        return State(*ops.gated_update(h, message, gate, *weights, self.norm, rate, heard=heard))
 
 
 class Encoder(nn.Module):

@@ -86,9 +86,8 @@ def _forward(arguments: Any, part: int, parts: int) -> None:
         cumulative_softmax(scores, proposal, rows, gates)
 
         if u.resets:
-            weight = u.weights + layer_start(u, u.depth)
-            multiply(reset, proposal, weight, square, weight + 2 * gates * gates, ONE_ROW, soon)
-            multiply(reset, previous, weight + gates * gates, square, reset, gates, soon)
+            multiply(reset, proposal, u.reset, square, u.reset + 2 * gates * gates, ONE_ROW, soon)
+            multiply(reset, previous, u.reset + gates * gates, square, reset, gates, soon)
         for j in range(0, size, LANES):
             count = size - j
             old, proposed = load(previous + j, count), load(proposal + j, count)
@@ -199,15 +198,15 @@ class GatedUpdateFunction(torch.autograd.Function):
         heard: Tensor | None,
         previous: Tensor,
         weights: Tensor,
+        reset: Tensor | None,
         norm: str,
         scale: Tensor | None,
         shift: Tensor | None,
         rate: float,
-        resets: bool,
         keep: bool,
     ) -> tuple[Tensor, Tensor]:
         h, (rows, gates), width = h.contiguous(), previous.shape, h.shape[1]
-        parts, depth = parts_for(rows), proposal_depth(weights, width, resets)
+        parts, depth = parts_for(rows), proposal_depth(weights, width)
         ctx.operator, reads = None, _NO_PRODUCT
         if not isinstance(message, Tensor):
             ctx.operator, message = message, h.new_empty(message.shape[0], width)
@@ -215,8 +214,18 @@ class GatedUpdateFunction(torch.autograd.Function):
         heard = _one_each(rows) if heard is None else heard
         out, gate = h.new_empty(rows, width), h.new_empty(rows, gates)
         saved = h.new_empty(-(-rows // BLOCK) if keep else parts, depth + 2, BLOCK, gates)
-        arrays = (h, message.contiguous(), heard, previous.contiguous(), gate, weights, saved)
-        ctx.plan = (rows, gates, depth, resets, plan_finish(width, norm, scale, shift, rate))
+        arrays = (
+            h,
+            message.contiguous(),
+            heard,
+            previous.contiguous(),
+            gate,
+            weights,
+            reset,
+            saved,
+        )
+        finish = plan_finish(width, norm, scale, shift, rate)
+        ctx.plan = (rows, gates, depth, reset is not None, finish)
         ctx.save_for_backward(*arrays)
         _forward(Forward(Update._make((*ctx.plan, *arrays)), out, keep, reads), parts)
         return out, gate
@@ -224,7 +233,8 @@ class GatedUpdateFunction(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, d_out: Tensor, d_gate: Tensor) -> tuple[Tensor | None, ...]:
         u = Update(*ctx.plan, *ctx.saved_tensors)
-        parts, width, size = parts_for(u.rows), u.finish.width, u.weights.numel()
+        sizes = u.weights.numel(), u.reset.numel() if u.resets else 0
+        parts, width, size = parts_for(u.rows), u.finish.width, sum(sizes)
         d_h, d_message, d_previous = map(torch.empty_like, (u.h, u.message, u.previous))
         sums = d_h.new_empty(parts, size + 2 * width)
         scratch = d_h.new_empty(parts, size + BLOCK * (width + 2 * u.gates))
@@ -234,7 +244,8 @@ class GatedUpdateFunction(torch.autograd.Function):
             add_product(d_h, u.rows, ctx.operator.T, d_message)
         elif u.rows < len(d_h):
             d_h[u.rows :] = 0
-        d_weights, *d_norm = sums.sum(0).split_with_sizes([size, width, width])
+        d_weights, d_reset, *d_norm = sums.sum(0).split_with_sizes([*sizes, width, width])
         d_scale, d_shift = d_norm if u.finish.norm == LAYER else (None, None)
         d_inputs = (d_h, None if ctx.operator else d_message, None, d_previous)
-        return *d_inputs, d_weights.view_as(u.weights), None, d_scale, d_shift, None, None, None
+        d_layers = d_weights.view_as(u.weights), d_reset.view_as(u.reset) if u.resets else None
+        return *d_inputs, *d_layers, None, d_scale, d_shift, None, None

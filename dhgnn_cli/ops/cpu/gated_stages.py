@@ -36,7 +36,8 @@ class Update(NamedTuple):
     previous: Floats
     gate: Floats
     weights: Floats
-    """Laid out as `plain.gated_update` describes: the proposal's rows, then the reset gate's."""
+    reset: Floats
+    """Both are laid out as `plain.gated_update` describes."""
     saved: Floats
     """Per block, BLOCK × gates each: the MLP's layers (the last after softmax), proposal, reset."""
 
@@ -49,10 +50,10 @@ class Backward(NamedTuple):
     d_message: Floats
     d_previous: Floats
     d_weights: Floats
-    """Per part: like `weights`, then the norm's scale and shift."""
+    """Per part: like `weights`, then like `reset`, then the norm's scale and shift."""
     weights_size: int
     scratch: Floats
-    """Per part: `weights` with each matrix transposed in place, a block, and two slots."""
+    """Per part: both weights with each matrix transposed in place, a block, and two slots."""
 
 
 def runs(changes: np.ndarray) -> np.ndarray:
@@ -65,7 +66,7 @@ def runs(changes: np.ndarray) -> np.ndarray:
 
 @helper
 def layer_start(u: Update, layer: int) -> int:
-    """Where a layer after the first starts in `weights`; layer `depth` is the reset gate."""
+    """Where a layer after the first starts in `weights`; layer `depth` is its end."""
     return (2 * u.finish.width + 1 + (layer - 1) * (u.gates + 1)) * u.gates
 
 
@@ -190,8 +191,9 @@ def transpose_weights(u: Update, out: Floats) -> None:
     gates, at = u.gates, 0
     for matrix in range(1 + u.depth + 2 * u.resets):
         height = u.finish.width if matrix < 2 else gates
+        source = u.weights + at if matrix <= u.depth else u.reset + (at - layer_start(u, u.depth))
         for column in range(gates):
             for row in range(height):
-                out[at + column * height + row] = u.weights[at + row * gates + column]
+                out[at + column * height + row] = source[row * gates + column]
         # A bias follows each layer, and the first layer and the reset gate have two matrices.
         at += (height + (matrix != 0 and matrix != u.depth + 1)) * gates

@@ -172,11 +172,17 @@ class Plan(NamedTuple):
 class GatedMixFunction(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, h: Tensor, message: Tensor, previous: Tensor, weights: Tensor, resets: bool
+        ctx: Any,
+        h: Tensor,
+        message: Tensor,
+        previous: Tensor,
+        weights: Tensor,
+        depth: int,
+        resets: bool,
     ) -> tuple[Tensor, Tensor]:
         (rows, gates), width = previous.shape, h.shape[1]
         # A product on the tensor cores is at least 16 wide.
-        depth, lanes = proposal_depth(weights, width, resets), triton.next_power_of_2(gates)
+        lanes = triton.next_power_of_2(gates)
         ctx.plan = Plan(rows, width, gates, depth, resets, BLOCK, max(16, lanes))
         mixed, gate = h.new_empty(rows, width), h.new_empty(rows, gates)
         given = (x.contiguous() for x in (h, message, previous, weights))
@@ -199,7 +205,7 @@ class GatedMixFunction(torch.autograd.Function):
             _backward[(programs,)](*arrays, *grads, *ctx.plan, num_warps=WARPS, num_stages=1)
         if rows < len(h):
             d_h[rows:].zero_()
-        return d_h, d_message, d_previous, sums.sum(0), None
+        return d_h, d_message, d_previous, sums.sum(0), None, None
 
 
 def gated_update(
@@ -208,14 +214,16 @@ def gated_update(
     heard: Tensor | None,
     previous: Tensor,
     weights: Tensor,
+    reset: Tensor | None,
     norm: str,
     scale: Tensor | None,
     shift: Tensor | None,
     rate: float,
-    resets: bool,
 ) -> tuple[Tensor, Tensor]:
     message = message if heard is None else message.index_select(0, heard)
-    mixed, gate = GatedMixFunction.apply(h, message, previous, weights, resets)
+    depth = proposal_depth(weights, h.shape[1])
+    weights = weights if reset is None else torch.cat([weights, reset])
+    mixed, gate = GatedMixFunction.apply(h, message, previous, weights, depth, reset is not None)
     if rate or norm != "none":
         mixed = ActivateFunction.apply(mixed, 1.0, norm, scale, shift, rate)
     return mixed, gate
