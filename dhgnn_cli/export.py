@@ -98,11 +98,13 @@ def write_columns(path: Path, columns: "dict[str, np.ndarray]") -> None:
 
 def _defused(name: str, values: "np.ndarray") -> "np.ndarray":
     text = values.astype(object)
+    # In a table of pairs, each id stands many times.
+    if all(spreadsheet_text(cell) == cell for cell in set(text) if cell):
+        return text
     safe = text.copy()
     safe[:] = [cell and spreadsheet_text(cell) for cell in text]
-    if changed := int((safe != text).sum()):
-        log.info(
-            f"A spreadsheet would run {changed:,} of the cells in '{name}' as formulas, so they"
-            " now start with an apostrophe. A .parquet file keeps them as they are."
-        )
+    log.info(
+        f"A spreadsheet would run {(safe != text).sum():,} of the cells in '{name}' as formulas, so"
+        " they now start with an apostrophe. A .parquet file keeps them as they are."
+    )
     return safe

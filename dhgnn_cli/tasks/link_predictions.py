@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 # Up to this many pairs, the search for new links scores them all.
 EXHAUSTIVE_PAIRS, FEW_TARGETS = 30_000_000, 200
 # Past that, a source's shortlist has a share of these pairs beyond those that are wanted.
-SPARE_PAIRS, FEWEST_SPARE, MOST_SPARE = 2_000_000, 2, 200
+SPARE_PAIRS, FEWEST_SPARE, MOST_SPARE = 2_000_000, 4, 200
 PAIRS_AT_ONCE = 4 * CHUNK
 # Trees, alone or in a stack, take about this many times as long over a pair as a network.
 TREES_COST = 20

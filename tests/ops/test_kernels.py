@@ -138,6 +138,18 @@ def test_gated_update_with_shared_messages_and_unused_rows(
     assert_twins(apply, inputs, threads)
 
 
+@pytest.mark.parametrize("learnt", [True, False])
+def test_gated_update_after_gates_that_are_zero(learnt):
+    inputs = normal(0, (200, 40), (200, 40), (200, 20), (81 + 41, 20))
+    inputs[2][:150] = 0
+
+    def apply(h, message, previous, weights):
+        previous = previous if learnt else previous.detach()
+        return ops.gated_update(h, message, previous, *layers(weights / 6), ops.Norm("unit", 40), 0)
+
+    assert_twins(apply, inputs, 2)
+
+
 def test_extreme_gate_scores_stay_finite_and_nan_gets_through():
     h, message, weights = normal(0, (9, 32), (9, 32), (65 + 33, 16))
     arguments = (torch.zeros(9, 16), *layers(weights * 1e3), ops.Norm("unit", 32), 0)

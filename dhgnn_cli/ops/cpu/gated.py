@@ -87,7 +87,9 @@ def _forward(arguments: Any, part: int, parts: int) -> None:
 
         if u.resets:
             multiply(reset, proposal, u.reset, square, u.reset + 2 * gates * gates, ONE_ROW, soon)
-            multiply(reset, previous, u.reset + gates * gates, square, reset, gates, soon)
+            # The first layer's previous gate is 0.
+            if not is_zero(previous, size):
+                multiply(reset, previous, u.reset + gates * gates, square, reset, gates, soon)
         for j in range(0, size, LANES):
             count = size - j
             old, proposed = load(previous + j, count), load(proposal + j, count)
@@ -156,7 +158,8 @@ def _backward(arguments: Any, part: int, parts: int) -> None:
             start = layer_start(u, u.depth)
             _back_through(own, start, (proposal, other, grad), square, gates, soon)
             start += gates * gates
-            _back_through(own, start, (previous, other, d_previous), square, gates, soon)
+            if b.for_previous or not is_zero(previous, size):
+                _back_through(own, start, (previous, other, d_previous), square, gates, soon)
             add_rows(sums + (start + gates * gates), other, rows, gates)
 
         cumulative_softmax_gradient(grad, scores, rows, gates)
@@ -239,7 +242,7 @@ class GatedUpdateFunction(torch.autograd.Function):
         sums = d_h.new_empty(parts, size + 2 * width)
         scratch = d_h.new_empty(parts, size + BLOCK * (width + 2 * u.gates))
         grads = (d_out.contiguous(), d_gate.contiguous(), d_h, d_message, d_previous)
-        _backward(Backward(u, *grads, sums, size, scratch), parts)
+        _backward(Backward(u, *grads, sums, size, scratch, ctx.needs_input_grad[3]), parts)
         if ctx.operator is not None:
             add_product(d_h, u.rows, ctx.operator.T, d_message)
         elif u.rows < len(d_h):

@@ -54,6 +54,8 @@ class Backward(NamedTuple):
     weights_size: int
     scratch: Floats
     """Per part: both weights with each matrix transposed in place, a block, and two slots."""
+    for_previous: bool
+    """Whether `d_previous` is wanted."""
 
 
 def runs(changes: np.ndarray) -> np.ndarray:
