@@ -4,7 +4,6 @@ import math
 import statistics
 import time
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import torch
 from torch import Tensor
 
 from dhgnn_cli.errors import UserError
-from dhgnn_cli.models.estimator import OnEpoch
+from dhgnn_cli.models.estimator import Context
 from dhgnn_cli.ops.capture import replayed
 from dhgnn_cli.ops.runtime import reseed
 from dhgnn_cli.training import distributed
@@ -43,20 +42,13 @@ class Descent:
         return (score, -loss) > (self.score, -self.loss)
 
 
-def descend(
-    learner: Learner,
-    objective: Objective,
-    seeds: tuple[int, ...],
-    on_epoch: OnEpoch | None = None,
-    checkpoint_path: Path | None = None,
-    leaves_checkpoint: bool = False,
-) -> Descent:
+def descend(learner: Learner, objective: Objective, context: Context) -> Descent:
     """Leaves `learner` in evaluation mode, with the weights of its best validation epoch."""
-    settings, device = learner.model.settings, objective.view.device
+    settings, device, seeds = learner.model.settings, objective.view.device, context.seeds
     optimizer = Adam(learner.parameter_groups(), settings)
     trained = list(learner.state_dict().values())
     best = [tensor.clone() for tensor in trained]
-    checkpoint = Checkpoint(checkpoint_path, [*trained, *best, *optimizer.tensors()])
+    checkpoint = Checkpoint(context.checkpoint, [*trained, *best, *optimizer.tensors()])
     progress = Descent(**(checkpoint.restore() or {}))
 
     def learn(batch: Any) -> Tensor:
@@ -96,9 +88,9 @@ def descend(
         progress.epoch = epoch
         progress.seconds.append(time.perf_counter() - start)
         checkpoint.save_if_due(progress)
-        if on_epoch:
-            on_epoch(epoch, progress.score)
-    if leaves_checkpoint:
+        if context.on_epoch:
+            context.on_epoch(epoch, progress.score)
+    if context.leaves_checkpoint:
         checkpoint.save(progress)
     torch._foreach_copy_(trained, best)
     learner.eval()

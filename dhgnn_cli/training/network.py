@@ -16,7 +16,7 @@ from dhgnn_cli.errors import UserError
 from dhgnn_cli.inputs.encoder import Inputs
 from dhgnn_cli.inputs.relations import Relations
 from dhgnn_cli.models.base import Model, Output
-from dhgnn_cli.models.estimator import Estimator, FitSummary
+from dhgnn_cli.models.estimator import Context, Estimator, FitSummary
 from dhgnn_cli.models.view import View
 from dhgnn_cli.ops.runtime import choose_device, computing, free_memory, reseed
 from dhgnn_cli.tasks.base import Problem
@@ -87,11 +87,10 @@ class Network(Estimator):
             self.prepare(model, problem)
             self.learner.to(self.device)
             if (prior := model.prior()) is not None:
-                descend(self.new_learner(prior).to(self.device), objective, context.seeds)
+                descend(self.new_learner(prior).to(self.device), objective, Context(context.seeds))
                 with torch.no_grad():
                     model.after_prior(objective.view)
-            saving = context.checkpoint, context.leaves_checkpoint
-            done = descend(self.learner, objective, context.seeds, context.on_epoch, *saving)
+            done = descend(self.learner, objective, context)
             with torch.no_grad():
                 heads = enumerate(model.branch_names, start=1)
                 branches = {name: objective.validate(self.learner, i)[0] for i, name in heads}
